@@ -1,0 +1,3 @@
+project('app', 'cpp')
+
+executable('app', 'main.cpp', 'hits.cpp', dependencies: dependency('rseqcc'))
