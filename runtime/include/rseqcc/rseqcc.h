@@ -1,0 +1,9 @@
+// All of rseqcc, for C11 and later.
+#ifndef RSEQCC_RSEQCC_H
+#define RSEQCC_RSEQCC_H
+
+#include <rseqcc/critical.h>
+#include <rseqcc/percpu.h>
+#include <rseqcc/runtime.h>
+
+#endif

@@ -1,0 +1,146 @@
+#include "area.h"
+
+#include "system.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+#define SIGNATURE 0x53053053U
+#elif defined(__aarch64__)
+#define SIGNATURE 0xd428bc00U
+#elif defined(__riscv) && __riscv_xlen == 64
+#define SIGNATURE 0xf1401073U
+#else
+#error "rseqcc supports x86-64, AArch64 and RISC-V 64"
+#endif
+
+enum {
+  auxv_feature_size = 27,
+  auxv_align = 28,
+  original_area_size = 32,
+  max_postponements = 64,
+};
+
+_Thread_local struct thread rseqcc_thread = {.area.cpu_id = -1};
+_Static_assert(sizeof(struct thread) == 64, "static TLS is scarce");
+
+// The runtime itself uses the hidden name, so that a copy whose public symbols
+// are interposed keeps out of the other copy's state.
+extern _Thread_local struct thread rseqcc_detail_area
+    __attribute__((alias("rseqcc_thread")));
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern const ptrdiff_t __rseq_offset __attribute__((weak));
+extern const unsigned __rseq_size __attribute__((weak));
+// NOLINTEND(bugprone-reserved-identifier)
+
+bool rseqcc_libc_has_area(void) {
+  return &__rseq_size && &__rseq_offset && __rseq_size != 0;
+}
+
+bool rseqcc_libc_area_is_short(void) {
+  return rseqcc_libc_has_area() && __rseq_size <= original_area_size;
+}
+
+bool rseqcc_kernel_knows_area_to(size_t end) {
+  return getauxval(auxv_feature_size) >= end;
+}
+
+void rseqcc_locate_area(void) {
+  uintptr_t distance = 0;
+  if (rseqcc_libc_has_area())
+    distance = (uintptr_t)__builtin_thread_pointer() + __rseq_offset -
+               (uintptr_t)&rseqcc_thread.area;
+  const bool has_cid =
+      rseqcc_kernel_knows_area_to(offsetof(struct rseq_area, slice_request));
+  rseqcc_publish_area(distance, has_cid ? offsetof(struct rseq_area, mm_cid)
+                                        : offsetof(struct rseq_area, cpu_id));
+}
+
+// Time slices need a longer registration than the original, which the kernel
+// accepts only if it covers every field and is aligned as it says.
+static size_t registration_length(const volatile struct rseq_area *area) {
+  const size_t features = getauxval(auxv_feature_size);
+  const size_t align = getauxval(auxv_align);
+  const bool extend = features > original_area_size &&
+                      features <= sizeof *area && align != 0 &&
+                      (uintptr_t)area % align == 0;
+  return extend ? sizeof *area : original_area_size;
+}
+
+int rseqcc_call_rseq(volatile struct rseq_area *area, bool unregister) {
+  const long result = syscall(SYS_rseq, area, registration_length(area),
+                              (int)unregister, SIGNATURE);
+  return result == 0 ? 0 : errno;
+}
+
+static int register_own_area(void) {
+  rseqcc_thread.area.rseq_cs = 0; // Failed attempts have left it armed.
+  const int error = rseqcc_call_rseq(&rseqcc_thread.area, false);
+  // A seccomp filter can feign success.
+  return error == 0 && rseqcc_thread.area.cpu_id < 0 ? ENOSYS : error;
+}
+
+int rseqcc_try_registration(void) {
+  const int error = register_own_area();
+  if (error == 0)
+    rseqcc_call_rseq(&rseqcc_thread.area, true);
+  return error;
+}
+
+#ifdef __GLIBC__
+// glibc keeps a thread's TLS until the kernel is done with the thread.
+static bool unregister_at_exit(void) { return true; }
+#else
+// musl unmaps a detached thread's TLS while the thread still runs, and the
+// kernel kills a process whose area it cannot write.
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void unregister_thread(void *unused) {
+  (void)unused;
+  rseqcc_thread.unregistrable = true;
+  rseqcc_call_rseq(&rseqcc_thread.area, true);
+}
+
+static void create_exit_key(void) {
+  has_exit_key = pthread_key_create(&exit_key, unregister_thread) == 0;
+}
+
+static bool unregister_at_exit(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, create_exit_key);
+  return has_exit_key && pthread_setspecific(exit_key, &exit_key) == 0;
+}
+#endif
+
+static bool register_thread(bool cautiously) {
+  struct thread *self = &rseqcc_thread;
+  if (rseqcc_is_registered())
+    return true;
+  if (self->unregistrable || rseqcc_libc_has_area())
+    return false;
+
+  sigset_t mask;
+  sigemptyset(&mask);
+  rseqcc_block_signals(&mask);
+  // A handler may have interrupted an attempt between its arming store and its
+  // load of cpu_id. If the handler registered the thread, that attempt would
+  // resume with a valid CPU and no descriptor. A blocked signal is the only
+  // sign of a handler, but some threads block signals for good.
+  if (cautiously && !sigisemptyset(&mask) &&
+      self->postponements < max_postponements)
+    ++self->postponements;
+  else if (!rseqcc_is_registered())
+    self->unregistrable = !unregister_at_exit() || register_own_area() != 0;
+  rseqcc_restore_signals(&mask);
+  return rseqcc_is_registered();
+}
+
+bool rseqcc_register_thread(void) { return register_thread(false); }
+
+bool rseqcc_register_thread_cautiously(void) { return register_thread(true); }

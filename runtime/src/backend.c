@@ -1,0 +1,138 @@
+#include "backend.h"
+
+#include "area.h"
+#include "cpus.h"
+#include "environment.h"
+#include "lock.h"
+#include "preemption.h"
+#include "sanitizers.h"
+#include "system.h"
+
+#include <rseqcc/runtime.h>
+
+#include <errno.h>
+#include <string.h>
+
+_Atomic unsigned rseqcc_quick_indices;
+
+static struct lock choice_lock;
+static _Atomic bool chosen;
+static const char *obstacle; // to using rseq, or null
+
+static const char *describe_refusal(int error) {
+  switch (error) {
+  case ENOSYS:
+    return "the rseq system call is missing: an old kernel, an emulator or a "
+           "sandbox";
+  case EINVAL:
+  case EBUSY:
+    return "another library has registered its own rseq area";
+  default:
+    return "the rseq system call is refused, probably by a seccomp filter";
+  }
+}
+
+static bool may_register(void) {
+  const struct setting setting = rseqcc_read_setting("RSEQCC_REGISTER");
+  if (strcmp(setting.text, "0") == 0)
+    return false;
+  if (setting.text[0] && strcmp(setting.text, "1") != 0)
+    rseqcc_warn("ignoring RSEQCC_REGISTER, which must be 0 or 1, not ",
+                setting.text);
+  return true;
+}
+
+static const char *find_obstacle(void) {
+  if (rseqcc_has_sanitizer())
+    return "a sanitizer is linked, and it cannot see into a sequence";
+  if (!rseqcc_libc_has_area()) {
+    if (!may_register())
+      return "libc has not registered rseq, and RSEQCC_REGISTER=0 is set";
+    const int error = rseqcc_try_registration();
+    if (error != 0)
+      return describe_refusal(error);
+  }
+  if (!rseqcc_enable_restarts() ||
+      !rseqcc_restart_sequences(RSEQCC_ALL, both_gates))
+    return "membarrier cannot restart sequences: a kernel before 5.10, or a "
+           "sandbox";
+  if (!rseqcc_preemption_aborts())
+    return "this kernel fails to abort a preempted sequence: update it";
+  return NULL;
+}
+
+static void choose(void) {
+  rseqcc_locate_area();
+  const struct setting wanted = rseqcc_read_setting("RSEQCC_BACKEND");
+  obstacle = strcmp(wanted.text, "locked") == 0 ? "RSEQCC_BACKEND=locked is set"
+                                                : find_obstacle();
+  if (strcmp(wanted.text, "rseq") == 0) {
+    if (obstacle)
+      rseqcc_fail("RSEQCC_BACKEND=rseq is set, but ", obstacle);
+  } else if (wanted.text[0] && strcmp(wanted.text, "locked") != 0) {
+    rseqcc_warn("ignoring RSEQCC_BACKEND, which must be rseq or locked, not ",
+                wanted.text);
+  }
+
+  // A cid gate opens on first use: while it is closed, its index can be fenced
+  // on one CPU. The spare's gates never open.
+  const unsigned cpus = rseqcc_possible_cpus();
+  if (!obstacle)
+    for (unsigned index = 0; index < cpus; ++index)
+      rseqcc_open_gates(index, cpu_gate);
+  else if (!rseqcc_has_thread_sanitizer())
+    rseqcc_quick_indices = cpus;
+}
+
+bool rseqcc_uses_rseq(void) {
+  if (!atomic_load_explicit(&chosen, memory_order_acquire)) {
+    const int saved_errno = errno;
+    sigset_t mask;
+    rseqcc_lock_with_signals_blocked(&choice_lock, &mask);
+    if (!chosen)
+      choose();
+    chosen = true;
+    rseqcc_lock_release(&choice_lock);
+    rseqcc_restore_signals(&mask);
+    errno = saved_errno;
+  }
+  return !obstacle;
+}
+
+void rseqcc_backend_forget_others(void) {
+  rseqcc_lock_forget_others(&choice_lock, false);
+}
+
+static bool thread_uses_rseq(void) {
+  const int saved_errno = errno;
+  const bool registered = rseqcc_uses_rseq() && rseqcc_register_thread();
+  errno = saved_errno;
+  return registered;
+}
+
+const char *rseqcc_backend(void) {
+  return thread_uses_rseq() ? "rseq" : "locked";
+}
+
+const char *rseqcc_backend_reason(void) {
+  if (thread_uses_rseq())
+    return rseqcc_libc_has_area() ? "libc registers the threads"
+                                  : "rseqcc registers the threads";
+  return obstacle ? obstacle
+                  : "this thread could not register, although others can: a "
+                    "seccomp filter, or another library's rseq area";
+}
+
+// Nothing depends on this having run. It gets the system calls done before the
+// program starts threads, which slow them down, or enters a sandbox.
+__attribute__((constructor(101))) static void start_early(void) {
+  const int saved_errno = errno;
+  rseqcc_possible_cpus();
+  // Without libc's area, wait: another library may yet register its own.
+  if (rseqcc_libc_has_area())
+    rseqcc_uses_rseq();
+  else
+    rseqcc_enable_restarts();
+  rseqcc_detail_keep_loaded(&obstacle);
+  errno = saved_errno;
+}

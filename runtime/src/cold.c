@@ -1,0 +1,225 @@
+// What happens after a failed attempt: another attempt, or an index on which
+// the plain copy of the sequence runs alone.
+//
+// A lock does not exclude an rseq commit, so the two never work on one index at
+// once: the lock's owner closes the gate and restarts whatever had passed it.
+#include "area.h"
+#include "backend.h"
+#include "shards.h"
+#include "system.h"
+
+#include <rseqcc/detail/statistics.h>
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+  attempts_at_open_gate = 3,
+  attempts_in_all = 8,
+  try_again = -1,
+};
+
+// The runtime's view of struct rseqcc_detail_call.
+struct __attribute__((may_alias)) notes {
+  struct lock *quick_lock; // If set, nothing else is.
+  struct lock *lock;       // null on an index that this thread has paused
+  unsigned index;
+  unsigned closed_gates;
+  bool blocked_signals;
+  uint64_t saved_mask; // The kernel uses only the first word of a sigset_t.
+};
+_Static_assert(sizeof(struct notes) <= sizeof(struct rseqcc_detail_call),
+               "the notes must fit");
+
+static _Atomic unsigned long restarts;
+
+unsigned long rseqcc_detail_restarts(void) { return restarts; }
+
+// Out of range if the thread is unregistered.
+static inline unsigned index_in_area(unsigned flags) {
+  const volatile struct rseq_area *area = rseqcc_area();
+  const int32_t cpu = area->cpu_id;
+  if ((flags & RSEQCC_DETAIL_BY_CID) && cpu >= 0 &&
+      rseqcc_cid_field() == offsetof(struct rseq_area, mm_cid))
+    return area->mm_cid;
+  return (unsigned)cpu;
+}
+
+static bool take(struct notes *notes, unsigned index, bool block_signals,
+                 unsigned round) {
+  struct lock *lock = &rseqcc_shards[index].lock;
+  sigset_t mask;
+  if (block_signals)
+    rseqcc_block_signals(&mask);
+  if (!rseqcc_lock_try(lock, round)) {
+    if (block_signals)
+      rseqcc_restore_signals(&mask);
+    return false;
+  }
+  *notes = (struct notes){
+      .lock = lock, .index = index, .blocked_signals = block_signals};
+  if (block_signals)
+    memcpy(&notes->saved_mask, &mask, sizeof notes->saved_mask);
+  return true;
+}
+
+static void give(const struct notes *notes) {
+  if (notes->closed_gates &&
+      rseqcc_prepare_to_open(notes->index, notes->closed_gates))
+    rseqcc_open_gates(notes->index, notes->closed_gates);
+  if (notes->lock)
+    rseqcc_lock_release(notes->lock);
+  if (notes->blocked_signals) {
+    sigset_t mask;
+    sigemptyset(&mask);
+    memcpy(&mask, &notes->saved_mask, sizeof notes->saved_mask);
+    rseqcc_restore_signals(&mask);
+  }
+}
+
+static int run_on_own_pause(struct notes *notes, unsigned index) {
+  *notes = (struct notes){.index = index};
+  return (int)index;
+}
+
+// The last resort. No sequence runs on the spare, so it needs no fence.
+static int run_on_spare(struct notes *notes) {
+  const unsigned spare = rseqcc_possible_cpus();
+  struct lock *lock = &rseqcc_shards[spare].lock;
+  if (rseqcc_paused_by_me(spare))
+    return run_on_own_pause(notes, spare);
+  if (rseqcc_lock_is_mine(lock))
+    rseqcc_fail("a critical function was called from the handler of a fault "
+                "inside another, with no index left to run on",
+                "");
+  for (unsigned round = 0; !take(notes, spare, true, round); ++round)
+    rseqcc_lock_wait(lock, round);
+  return (int)spare;
+}
+
+// With the index locked, shuts out the sequences that use rseq.
+static int run_behind_gate(struct notes *notes, unsigned gate) {
+  notes->closed_gates = rseqcc_close_gates(notes->index, gate);
+  if (rseqcc_restart_sequences(notes->index, notes->closed_gates))
+    return (int)notes->index;
+  // Nothing was changed, and a gate left closed would pass for a fenced one.
+  rseqcc_open_gates(notes->index, notes->closed_gates);
+  notes->closed_gates = 0;
+  give(notes);
+  return run_on_spare(notes);
+}
+
+// With the index locked, opens a gate that nobody else will: a cid gate on its
+// first use, or one that was closed when the process forked.
+static bool open_idle_gate(unsigned index, unsigned gate) {
+  if (rseqcc_open_among(index, gate))
+    return true;
+  if (!rseqcc_prepare_to_open(index, gate))
+    return false;
+  rseqcc_open_gates(index, gate);
+  return true;
+}
+
+// The kernel disarms the area when it aborts; a branch at the gate does not.
+static void count_restart(unsigned flags, unsigned gate) {
+  const unsigned index = index_in_area(flags);
+  if (rseqcc_area()->rseq_cs == 0 && index < rseqcc_possible_cpus() &&
+      rseqcc_open_among(index, gate))
+    atomic_fetch_add_explicit(&restarts, 1, memory_order_relaxed);
+}
+
+static int find_index(struct notes *notes, unsigned flags, unsigned failures) {
+  const unsigned gate = flags & RSEQCC_DETAIL_BY_CID ? cid_gate : cpu_gate;
+  if (!(flags & RSEQCC_DETAIL_NO_RETRY))
+    count_restart(flags, gate);
+  const bool uses_rseq = rseqcc_uses_rseq();
+  const bool registered = uses_rseq && rseqcc_register_thread_cautiously();
+  const unsigned cpus = rseqcc_possible_cpus();
+
+  for (unsigned round = 0;; ++round) {
+    unsigned index = index_in_area(flags);
+    bool retry = registered && index < cpus && failures < attempts_in_all &&
+                 !(flags & RSEQCC_DETAIL_NO_RETRY);
+    if (index >= cpus)
+      index = (rseqcc_is_registered() ? index : rseqcc_recent_cpu()) % cpus;
+
+    if (retry && rseqcc_open_among(index, gate)) {
+      if (failures < attempts_at_open_gate || round > 0)
+        return try_again;
+      retry = false;
+    }
+    if (rseqcc_paused_by_me(index))
+      return run_on_own_pause(notes, index);
+    if (take(notes, index, uses_rseq, round)) {
+      if (!retry || !open_idle_gate(index, gate))
+        return run_behind_gate(notes, gate);
+      give(notes);
+      return try_again;
+    }
+    if (round == 0 && rseqcc_holds_a_shard())
+      return run_on_spare(notes);
+    rseqcc_lock_wait(&rseqcc_shards[index].lock, round);
+    rseqcc_thread.cached_cpu_uses = 0; // Contention suggests that it is stale.
+  }
+}
+
+__attribute__((noinline)) static int
+enter_slowly(struct notes *notes, unsigned flags, unsigned failures) {
+  const int saved_errno = errno;
+  const int index = find_index(notes, flags, failures);
+  errno = saved_errno;
+  return index;
+}
+
+__attribute__((noinline)) static void leave_slowly(const struct notes *notes) {
+  const int saved_errno = errno;
+  give(notes);
+  errno = saved_errno;
+}
+
+static inline unsigned quick_indices(void) {
+  return atomic_load_explicit(&rseqcc_quick_indices, memory_order_relaxed);
+}
+
+// The locked backend's ordinary path. Signals stay open: a handler that finds
+// its own thread in the way goes to the spare.
+static inline int enter_quickly(struct notes *notes, unsigned flags,
+                                unsigned failures, unsigned index) {
+  struct lock *lock = &rseqcc_shards[index].lock;
+  if (__builtin_expect(rseqcc_lock_claim(lock), 1)) {
+    if (__builtin_expect(lock->attention == 0, 1)) {
+      notes->quick_lock = lock;
+      return (int)index;
+    }
+    rseqcc_lock_unclaim(lock);
+  }
+  return enter_slowly(notes, flags, failures);
+}
+
+// Apart from rseqcc_detail_enter, so that the latter needs no stack frame.
+__attribute__((noinline)) static int
+enter_without_area(struct notes *notes, unsigned flags, unsigned failures) {
+  if (quick_indices() > 0) {
+    const unsigned index = rseqcc_recent_cpu();
+    if (index < quick_indices())
+      return enter_quickly(notes, flags, failures, index);
+  }
+  return enter_slowly(notes, flags, failures);
+}
+
+int rseqcc_detail_enter(struct rseqcc_detail_call *call, unsigned flags,
+                        unsigned failures) {
+  struct notes *notes = (struct notes *)call;
+  const unsigned index = index_in_area(flags);
+  if (__builtin_expect(index < quick_indices(), 1))
+    return enter_quickly(notes, flags, failures, index);
+  return enter_without_area(notes, flags, failures);
+}
+
+void rseqcc_detail_leave(struct rseqcc_detail_call *call) {
+  const struct notes *notes = (const struct notes *)call;
+  if (__builtin_expect(notes->quick_lock != NULL, 1))
+    rseqcc_lock_unclaim(notes->quick_lock);
+  else
+    leave_slowly(notes);
+}

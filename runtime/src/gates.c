@@ -1,0 +1,76 @@
+#include "gates.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+  membarrier_rseq = 128,
+  membarrier_register_rseq = 256,
+  membarrier_one_cpu = 1,
+};
+
+#define WORD_OFFSET(word)                                                      \
+  ((int)offsetof(struct gate_table, word) -                                    \
+   (int)offsetof(struct gate_table, gates))
+_Static_assert(WORD_OFFSET(area_distance) == RSEQCC_DETAIL_AREA_DISTANCE_OFFSET,
+               "the table must match the ABI");
+_Static_assert(WORD_OFFSET(cid_field) == RSEQCC_DETAIL_CID_FIELD_OFFSET,
+               "the table must match the ABI");
+
+void rseqcc_publish_area(uintptr_t distance, uintptr_t cid_field) {
+  rseqcc_cid_table.cid_field = cid_field;
+  rseqcc_cid_table.area_distance = distance;
+  rseqcc_cpu_table.area_distance = distance;
+}
+
+static void set_gates(unsigned index, unsigned gates, uint64_t value) {
+  if (gates & cpu_gate)
+    atomic_store_explicit(&rseqcc_cpu_table.gates[index], value,
+                          memory_order_release);
+  if (gates & cid_gate)
+    atomic_store_explicit(&rseqcc_cid_table.gates[index], value,
+                          memory_order_release);
+}
+
+unsigned rseqcc_open_among(unsigned index, unsigned gates) {
+  return gates & ((rseqcc_cpu_table.gates[index] ? cpu_gate : 0U) |
+                  (rseqcc_cid_table.gates[index] ? cid_gate : 0U));
+}
+
+unsigned rseqcc_close_gates(unsigned index, unsigned gates) {
+  const unsigned open = rseqcc_open_among(index, gates);
+  set_gates(index, open, 0);
+  return open;
+}
+
+void rseqcc_open_gates(unsigned index, unsigned gates) {
+  set_gates(index, gates,
+            RSEQCC_DETAIL_READY +
+                ((uint64_t)index << RSEQCC_DETAIL_SLOT_SHIFT));
+}
+
+bool rseqcc_enable_restarts(void) {
+  return syscall(SYS_membarrier, membarrier_register_rseq, 0, 0) == 0;
+}
+
+bool rseqcc_restart_sequences(unsigned index, unsigned gates) {
+  if (gates == 0)
+    return true;
+  // A concurrency id may be in use on any CPU.
+  if (index == RSEQCC_ALL || (gates & cid_gate))
+    return syscall(SYS_membarrier, membarrier_rseq, 0, 0) == 0;
+  return syscall(SYS_membarrier, membarrier_rseq, membarrier_one_cpu, index) ==
+         0;
+}
+
+bool rseqcc_prepare_to_open(unsigned index, unsigned gates) {
+#ifdef __x86_64__
+  (void)index;
+  (void)gates;
+  return true;
+#else
+  // A sequence loads its gate without acquire order, so it could see the gate
+  // open and yet load stale data.
+  return rseqcc_restart_sequences(index, gates);
+#endif
+}

@@ -1,0 +1,123 @@
+#include "lock.h"
+
+#include "fork.h"
+#include "sanitizers.h"
+#include "system.h"
+
+#include <limits.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+// Bits of `attention`.
+enum {
+  stopped = 1,
+  has_sleepers = 2, // who wait, or were just woken, for a restart
+  has_starving = 4,
+};
+
+// A waiter spins, then yields, then sleeps, and at last claims to be starving.
+enum {
+  first_yielding_round = 1,
+  first_sleeping_round = 16,
+  first_starving_round = 24,
+  first_dozing_round = 64,
+};
+
+enum { futex_wait_private = 128, futex_wake_private = 129 };
+
+static void back_off(unsigned round) {
+  if (round < first_yielding_round) {
+    for (int i = 0; i < 16; ++i)
+      rseqcc_relax();
+  } else if (round < first_sleeping_round) {
+    syscall(SYS_sched_yield);
+  } else {
+    // Yielding alone would never run an owner of lower real-time priority.
+    const struct timespec nap = {
+        .tv_nsec = round < first_dozing_round ? 20000 : 1000000};
+    syscall(SYS_nanosleep, &nap, NULL);
+  }
+}
+
+bool rseqcc_lock_try(struct lock *lock, unsigned round) {
+  const bool starving = round >= first_starving_round;
+  const unsigned obstacles = starving ? stopped : stopped | has_starving;
+  if ((lock->attention & obstacles) || !rseqcc_lock_claim(lock))
+    return false;
+  if (lock->attention & stopped) {
+    rseqcc_lock_unclaim(lock);
+    return false;
+  }
+  if (starving)
+    lock->attention &= ~(unsigned)has_starving;
+  rseqcc_note_acquire(lock);
+  return true;
+}
+
+static void sleep_until_restart(struct lock *lock, unsigned seen) {
+  if (!atomic_compare_exchange_strong(&lock->attention, &seen,
+                                      seen | has_sleepers))
+    return;
+  syscall(SYS_futex, &lock->attention, futex_wait_private, seen | has_sleepers,
+          NULL);
+  seen = lock->attention;
+  if (!(seen & stopped))
+    atomic_compare_exchange_strong(&lock->attention, &seen,
+                                   seen & ~(unsigned)has_sleepers);
+}
+
+void rseqcc_lock_wait(struct lock *lock, unsigned round) {
+  if (rseqcc_recover_from_fork())
+    return;
+  const unsigned seen = lock->attention;
+  if (seen & stopped) {
+    sleep_until_restart(lock, seen);
+    return;
+  }
+  if (round >= first_starving_round)
+    lock->attention |= has_starving;
+  back_off(round);
+}
+
+void rseqcc_lock_release(struct lock *lock) {
+  rseqcc_note_release(lock);
+  rseqcc_lock_unclaim(lock);
+}
+
+void rseqcc_lock_with_signals_blocked(struct lock *lock, sigset_t *saved) {
+  for (unsigned round = 0;; ++round) {
+    rseqcc_block_signals(saved);
+    if (rseqcc_lock_try(lock, round))
+      return;
+    rseqcc_restore_signals(saved);
+    rseqcc_lock_wait(lock, round);
+  }
+}
+
+void rseqcc_lock_stop(struct lock *lock) {
+  // Let those whom the last restart woke have a turn, or a loop of pauses would
+  // starve them.
+  for (unsigned round = 0;
+       (lock->attention & has_sleepers) && round < first_starving_round;
+       ++round)
+    back_off(round);
+  lock->attention |= stopped;
+  for (unsigned round = 0; lock->owner; ++round)
+    back_off(round);
+  rseqcc_note_acquire(lock);
+}
+
+void rseqcc_lock_restart(struct lock *lock) {
+  rseqcc_note_release(lock);
+  if (atomic_fetch_and(&lock->attention, ~(unsigned)stopped) & has_sleepers)
+    syscall(SYS_futex, &lock->attention, futex_wake_private, INT_MAX);
+}
+
+void rseqcc_lock_forget_others(struct lock *lock, bool stays_stopped) {
+  // Writing only what differs spares the child a copy of each page.
+  if (lock->owner && !rseqcc_lock_is_mine(lock))
+    lock->owner = NULL;
+  if (lock->attention)
+    lock->attention &= stays_stopped ? stopped : 0U;
+}

@@ -1,0 +1,61 @@
+// The runtime's one kind of lock. Taking it costs one atomic operation and
+// releasing it a plain store, so waiters poll. It names its owner, which tells
+// a signal handler what its thread holds, and a forked child what to free.
+//
+// A lock can also be stopped, which keeps everybody out without holding it.
+#ifndef RSEQCC_LOCK_H
+#define RSEQCC_LOCK_H
+
+#include "thread.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+struct lock {
+  _Atomic(struct thread *) owner;
+  _Atomic unsigned attention; // nonzero keeps newcomers off the quick way
+};
+
+#pragma GCC visibility push(hidden)
+
+// `round` counts the caller's earlier tries. One who has waited long goes
+// first.
+bool rseqcc_lock_try(struct lock *lock, unsigned round);
+
+// Waits a while after a failed try, or until a stopped lock is restarted.
+void rseqcc_lock_wait(struct lock *lock, unsigned round);
+
+void rseqcc_lock_release(struct lock *lock);
+
+// Takes the lock and blocks signals. They stay open while it waits.
+void rseqcc_lock_with_signals_blocked(struct lock *lock, sigset_t *saved);
+
+// Keeps newcomers out, and waits for the owner to leave. Callers of these two
+// must exclude each other.
+void rseqcc_lock_stop(struct lock *lock);
+void rseqcc_lock_restart(struct lock *lock);
+
+// In a forked child, forgets every thread but the caller.
+void rseqcc_lock_forget_others(struct lock *lock, bool stays_stopped);
+
+#pragma GCC visibility pop
+
+static inline bool rseqcc_lock_is_mine(struct lock *lock) {
+  return atomic_load_explicit(&lock->owner, memory_order_relaxed) ==
+         &rseqcc_thread;
+}
+
+// The steps of a try and a release, of which ThreadSanitizer is not told.
+// Claiming and then reading `attention` pairs with stopping and then reading
+// `owner`: one side always sees the other.
+static inline bool rseqcc_lock_claim(struct lock *lock) {
+  struct thread *nobody = NULL;
+  return atomic_compare_exchange_strong(&lock->owner, &nobody, &rseqcc_thread);
+}
+
+static inline void rseqcc_lock_unclaim(struct lock *lock) {
+  atomic_store_explicit(&lock->owner, NULL, memory_order_release);
+}
+
+#endif

@@ -1,0 +1,43 @@
+// The lock of each index, and the pauses that stop those locks.
+//
+// Nobody waits for a shard while holding one, with two exceptions that cannot
+// form a cycle. A signal handler whose thread holds a shard waits only for the
+// spare, whose owner has signals blocked. The one thread that may pause waits
+// for shards in order, and stops the spare only after all the others.
+#ifndef RSEQCC_SHARDS_H
+#define RSEQCC_SHARDS_H
+
+#include "cpus.h"
+#include "lock.h"
+
+#include <rseqcc/detail/abi.h>
+
+struct shard {
+  _Alignas(64) struct lock lock;
+  // These belong to the thread that pauses.
+  unsigned pauses;       // of this index by name
+  unsigned paused_gates; // to reopen
+  bool paused;
+};
+
+#pragma GCC visibility push(hidden)
+
+extern struct shard rseqcc_shards[RSEQCC_DETAIL_MAX_INDICES];
+
+bool rseqcc_paused_by_me(unsigned index);
+
+// In a forked child, drops the locks and pauses of every other thread. Their
+// gates stay closed until a cold call finds them so.
+void rseqcc_shards_forget_others(void);
+
+#pragma GCC visibility pop
+
+// True only in a signal handler that interrupted the runtime or a locked body.
+static inline bool rseqcc_holds_a_shard(void) {
+  for (unsigned index = 0; index <= rseqcc_possible_cpus(); ++index)
+    if (rseqcc_lock_is_mine(&rseqcc_shards[index].lock))
+      return true;
+  return false;
+}
+
+#endif

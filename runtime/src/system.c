@@ -1,0 +1,57 @@
+// Files are reached by raw system calls: libc's wrappers are cancellation
+// points, and other libraries interpose them with code that allocates.
+#include "system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static struct iovec text(const char *string) {
+  return (struct iovec){(void *)string, strlen(string)};
+}
+
+void rseqcc_warn(const char *message, const char *detail) {
+  const struct iovec line[] = {text("rseqcc: "), text(message), text(detail),
+                               text("\n")};
+  syscall(SYS_writev, STDERR_FILENO, line, sizeof line / sizeof *line);
+}
+
+void rseqcc_fail(const char *message, const char *detail) {
+  rseqcc_warn(message, detail);
+  abort();
+}
+
+void rseqcc_block_signals(sigset_t *saved) {
+  static const int faults[] = {SIGSEGV, SIGBUS,  SIGFPE,
+                               SIGILL,  SIGTRAP, SIGSYS};
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (size_t i = 0; i < sizeof faults / sizeof *faults; ++i)
+    sigdelset(&blocked, faults[i]);
+  pthread_sigmask(SIG_BLOCK, &blocked, saved);
+}
+
+void rseqcc_restore_signals(const sigset_t *saved) {
+  pthread_sigmask(SIG_SETMASK, saved, NULL);
+}
+
+bool rseqcc_read_file(const char *path, void (*consume)(void *state, char byte),
+                      void *state) {
+  const long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return false;
+  char buffer[256];
+  long length;
+  do {
+    length = syscall(SYS_read, file, buffer, sizeof buffer);
+    for (long i = 0; i < length; ++i)
+      consume(state, buffer[i]);
+  } while (length > 0 || (length < 0 && errno == EINTR));
+  syscall(SYS_close, file);
+  return length == 0;
+}

@@ -1,0 +1,44 @@
+// Everything the runtime keeps for a thread: 64 bytes of static TLS.
+#ifndef RSEQCC_THREAD_H
+#define RSEQCC_THREAD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The kernel's struct rseq, whose header may be older than the kernel.
+struct rseq_area {
+  uint32_t cpu_id_start;
+  int32_t cpu_id; // negative while unregistered
+  uint64_t rseq_cs;
+  uint32_t flags;
+  uint32_t node_id;
+  uint32_t mm_cid;
+  uint8_t slice_request;
+  uint8_t slice_granted;
+  uint8_t reserved[18];
+};
+
+// dlopen refuses static TLS that is more aligned than libc's thread descriptor.
+#ifdef __x86_64__
+#define THREAD_ALIGN 64
+#else
+#define THREAD_ALIGN 32
+#endif
+
+struct thread {
+  _Alignas(THREAD_ALIGN) volatile struct rseq_area area; // unless libc has one
+  int32_t forking_pid;           // the parent's id, during a fork
+  volatile uint32_t slice_depth; // of nested requests
+  uint16_t cached_cpu;
+  uint16_t cached_cpu_uses; // left before it is read again
+  uint8_t postponements;    // of the registration
+  uint8_t slice_state;
+  bool unregistrable;
+};
+
+#pragma GCC visibility push(hidden)
+extern _Thread_local struct thread rseqcc_thread
+    __attribute__((tls_model("initial-exec")));
+#pragma GCC visibility pop
+
+#endif
