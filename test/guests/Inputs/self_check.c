@@ -1,0 +1,19 @@
+// Shows that a guest is what it claims, and that a failure in one is seen.
+//
+// GUEST: aarch64 riscv64 slices: cpus 4 4
+// GUEST: hotplug: cpus 4 64
+// GUEST: aarch64 riscv64 slices aarch64-user: EXPECT_STATUS=1 cpus 0 0
+// GUEST: aarch64 riscv64 slices aarch64-user: EXPECT_STATUS=-15 die
+// GUEST: aarch64 riscv64: EXPECT_STATUS=1 RSEQCC_BACKEND=locked cpus 4 4
+
+#include "check.h"
+
+#include <signal.h>
+
+int main(int argc, char **argv) {
+  expect_backend();
+  if (argc != 4)
+    return raise(SIGTERM);
+  EXPECT_EQ(CPU_COUNT(allowed_cpus()), strtol(argv[2], NULL, 10));
+  EXPECT_EQ(rseqcc_cpu_count(), strtol(argv[3], NULL, 10) + 1);
+}

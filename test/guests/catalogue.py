@@ -1,0 +1,108 @@
+"""Says which programs each guest runs, and how they are compiled."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from guests import GUESTS
+
+ROOT = Path(__file__).resolve().parents[2]
+TESTS = ROOT / "test"
+ABORT_POINTS = "-fplugin-arg-rseqcc-abort-points"
+FUZZ_FLAGS = (
+    ABORT_POINTS,
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    f"-I{TESTS}/fuzz/Inputs",
+)
+CASES_PER_PROGRAM = 50
+
+
+@dataclass(frozen=True)
+class Program:
+    source: Path
+    flags: tuple = ()
+    # If there are any, `source` is a script that prints C when given these.
+    generator_arguments: tuple = ()
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    program: Program
+    # VAR=value settings, then the program's arguments.
+    words: tuple = ()
+
+
+def sources(folder):
+    return sorted(path for path in folder.rglob("*") if path.suffix in (".c", ".cpp"))
+
+
+def directives(source, keyword):
+    text = source.read_text(errors="replace")
+    return re.findall(rf"^// {keyword}:(.*)$", text, re.M)
+
+
+def program_for(source, *extra_flags):
+    flags = [*shlex.split(" ".join(directives(source, "GUEST-FLAGS"))), *extra_flags]
+    flags = [flag.replace("%S", str(source.parent)) for flag in flags]
+    return Program(source, tuple(flag.replace("%root", str(ROOT)) for flag in flags))
+
+
+def name_of(source):
+    return str(source.relative_to(TESTS))
+
+
+def suite(folder):
+    return [
+        source
+        for source in sources(TESTS / folder)
+        if "Inputs" not in source.relative_to(TESTS).parts
+    ]
+
+
+def execution_tests():
+    for source in suite("execution"):
+        yield Test(name_of(source), program_for(source))
+
+
+def abort_tests():
+    for source in suite("execution"):
+        if source.parent.name != "stress":
+            program = program_for(source, ABORT_POINTS, "-DABORT_EVERYWHERE")
+            yield Test(f"{name_of(source)} aborted everywhere", program)
+    for source in suite("aborts"):
+        yield Test(name_of(source), program_for(source, ABORT_POINTS))
+
+
+def fuzz_tests(arch, first_seed, cases):
+    for seed, done in enumerate(range(0, cases, CASES_PER_PROGRAM), first_seed):
+        count = min(CASES_PER_PROGRAM, cases - done)
+        arguments = ("--seed", str(seed), "--cases", str(count), "--target", arch)
+        program = Program(TESTS / "fuzz/generate.py", FUZZ_FLAGS, arguments)
+        yield Test(f"fuzz seed {seed}, {count} cases", program)
+
+
+def registered_tests(guest):
+    """The tests that ask for this guest with `// GUEST: NAMES FLAGS: WORDS`."""
+    for source in sources(TESTS):
+        for line in directives(source, "GUEST"):
+            build, _, words = (shlex.split(part) for part in line.partition(":"))
+            flags = [word for word in build if word.startswith("-")]
+            names = set(build) - set(flags)
+            for unknown in names - set(GUESTS):
+                raise SystemExit(f"{source}: there is no guest named '{unknown}'")
+            if guest.name in names:
+                name = " ".join([name_of(source), *flags, *words])
+                yield Test(name, program_for(source, *flags), tuple(words))
+
+
+def tests_for(guest, seed, fuzz_cases):
+    tests = []
+    if guest.runs_suites:
+        tests += execution_tests()
+        if guest.backend == "rseq":
+            tests += abort_tests()
+        tests += fuzz_tests(guest.arch, seed, fuzz_cases)
+    return tests + list(registered_tests(guest))
