@@ -1,0 +1,217 @@
+// Attempts at a store that a restart would repeat wrongly or leave behind.
+#include "races.h"
+
+RACY void staged_through_a_float() {
+  slot &s = slots.local();
+  stage(s.other, long(double(s.other) + 1));
+  ++s.count;
+}
+RACY void staged_through_a_table() {
+  slot &s = slots.local();
+  stage(s.other, array[s.other]);
+  ++s.count;
+}
+RACY void staged_through_a_branch() {
+  slot &s = slots.local();
+  long flipped = 0;
+  if (s.other == 0)
+    flipped = 1;
+  stage(s.other, flipped);
+  ++s.count;
+}
+RACY void staged_through_a_counting_loop() {
+  slot &s = slots.local();
+  long next = 0;
+  while (next <= s.other)
+    ++next;
+  stage(s.other, next);
+  ++s.count;
+}
+RACY void staged_swap() {
+  slot &s = slots.local();
+  const long old = s.other;
+  stage(s.other, s.items[0]);
+  stage(s.items[0], old);
+  ++s.count;
+}
+RACY void staged_through_another_field(unsigned i, unsigned j) {
+  slot &s = slots.local();
+  stage(s.items[i], s.other + 1);
+  stage(s.other, s.items[j]);
+  ++s.count;
+}
+RACY void staged_through_a_copy(size_t bytes) {
+  slot &s = slots.local();
+  rseqcc::stage_copy(s.gap, s.items, bytes);
+  stage(s.items[0], s.gap[0] + 1);
+  ++s.count;
+}
+RACY void staged_from_a_possible_alias(unsigned i, unsigned j) {
+  slot &s = slots.local();
+  stage(s.items[i], s.items[j] + 1);
+  ++s.count;
+}
+RACY void staged_from_one_of_its_bytes() {
+  slot &s = slots.local();
+  stage(s.other, ((unsigned char *)&s.other)[1] * 256L + 256);
+  ++s.count;
+}
+RACY void staged_through_a_reloaded_pointer() {
+  slot &s = slots.local();
+  const long old = s.head->value;
+  stage(s.other, 0);
+  stage((*(node *volatile *)&s.head)->value, old + 1);
+  ++s.count;
+}
+RACY void staged_increment_of_the_callers(long *out) {
+  stage(*out, counts.local() + *out);
+  counts.local() = 0;
+}
+RACY void staged_increment_of_a_value_read_first(long *out) {
+  const long old = *out;
+  stage(*out, counts.local() + old);
+  counts.local() = 0;
+}
+RACY void result_left_behind(long *out) {
+  long &count = counts.local();
+  if (count == 0)
+    return;
+  *out = count--;
+}
+RACY void result_left_behind_when_closed(long *out) {
+  if (closed)
+    return;
+  *out = counts.local();
+  ++counts.local();
+}
+RACY void result_left_behind_on_another_cpu(long *out, unsigned named) {
+  if (cpu() == named)
+    *out = 1;
+  ++counts.local();
+}
+RACY void condition_hidden_in_a_flag(long *out) {
+  bool wanted = false;
+  for (unsigned i = 0; i < slots.local().size; ++i)
+    wanted = !wanted;
+  if (wanted)
+    *out = 1;
+  ++counts.local();
+}
+RACY void address_chosen_by_the_slot(long *a, long *b) {
+  *(counts.local() ? a : b) = 1;
+  ++counts.local();
+}
+RACY void address_chosen_by_a_loop(long *out) {
+  for (unsigned i = 0; i < slots.local().size; ++i)
+    ++out;
+  *out = 1;
+  ++counts.local();
+}
+RACY void address_reloaded(long *out) {
+  long &count = counts.local();
+  out[global] = count;
+  ++count;
+}
+RACY void as_many_as_the_slot_says(long *out) {
+  slot &s = slots.local();
+  for (unsigned i = 0; i < s.size; ++i)
+    out[i] = s.items[i];
+  s.size = 0;
+}
+RACY void as_long_as_the_slot_says(long *out) {
+  slot &s = slots.local();
+  memcpy(out, s.items, s.size);
+  s.size = 0;
+}
+RACY void moved_over_itself(char *text, size_t length) {
+  long &count = counts.local();
+  memmove(text + 1, text, length);
+  ++count;
+}
+RACY void copied_there_and_back(large *a, large *b, large *scratch) {
+  long &count = counts.local();
+  *scratch = *a;
+  *a = *b;
+  *b = *scratch;
+  ++count;
+}
+RACY void global_counted_too() {
+  long &count = counts.local();
+  ++global;
+  ++count;
+}
+RACY void global_read_before_the_index() {
+  const long old = global;
+  long &count = counts.local();
+  global = old + 1;
+  ++count;
+}
+RACY void published_node_counted(node *item) {
+  slot &s = slots.local();
+  ++item->value;
+  s.head = item;
+}
+RACY void published_node_followed(node *item) {
+  slot &s = slots.local();
+  node *rest = item->next;
+  item->next = s.head;
+  s.head = rest;
+}
+RACY void other_node_written(node *item, node *other) {
+  slot &s = slots.local();
+  if (!s.head)
+    return;
+  other->next = s.head;
+  s.head = item;
+}
+RACY void one_of_two_nodes_written(node *a, node *b) {
+  slot &s = slots.local();
+  node *item = s.size ? a : b;
+  (s.count ? a : b)->next = s.head;
+  s.head = item;
+}
+RACY void published_node_is_the_slots_own() {
+  slot &s = slots.local();
+  node *second = s.head->next;
+  second->value = 0;
+  s.head = second;
+}
+RACY void published_array_at_a_changing_place(long *words) {
+  slot &s = slots.local();
+  words[s.size] = 1;
+  s.head = (node *)words;
+}
+RACY void possibly_the_same_word(long *out, const long *in) {
+  long &count = counts.local();
+  *out = *in + 1;
+  ++count;
+}
+RACY void earlier_turn_of_a_loop(long *out, unsigned length) {
+  long &count = counts.local();
+  for (unsigned i = 0; i < length; ++i)
+    out[i] = out[i + 1];
+  ++count;
+}
+RACY void escaped_local() {
+  long total = 0;
+  opaque(&total);
+  total += counts.local();
+  counts.local() = 0;
+  opaque(&total);
+}
+RACY void local_array(unsigned k) {
+  large tally;
+  opaque(&tally);
+  ++tally.words[counts.local() & 7];
+  counts.local() = tally.words[k];
+}
+RACY void parameter_in_memory(large tally, unsigned k) {
+  ++tally.words[counts.local() & 7];
+  counts.local() = tally.words[k];
+}
+RACY large result_in_memory() {
+  large tally = {};
+  ++tally.words[counts.local() & 7];
+  ++counts.local();
+  return tally;
+}

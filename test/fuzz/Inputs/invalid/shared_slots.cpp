@@ -1,0 +1,115 @@
+// Attempts to put two CPUs on one word.
+#include "races.h"
+
+RACY void through_a_float() { ++array[int(cpu() * 0.5)]; }
+RACY void cancelled() { ++array[cpu() - cpu()]; }
+RACY void cancelled_in_steps() { ++array[3L * cpu() - 2L * cpu() - cpu()]; }
+RACY void cancelled_in_the_pointer() { ++*(&array[cpu()] - cpu()); }
+RACY void cancelled_stride() { ++*(&counts.local() - 8192L * cpu()); }
+RACY void cancelled_by_a_variable(long k) { ++array[k * cpu() - cpu()]; }
+RACY void difference_of_slots(long *a) { ++array[&a[cpu()] - &array[cpu()]]; }
+RACY void shifted_out() { ++array[cpu() << 31]; }
+RACY void multiplied_out() { ++array[cpu() * 0x40000000U]; }
+RACY void multiplied_out_in_steps() { ++array[cpu() * 0x8000U * 0x8000U]; }
+RACY void scaled_out() { ++array[(unsigned long)cpu() << 60]; }
+RACY void truncated() { ++array[(unsigned char)cpu()]; }
+RACY void scaled_then_truncated() { ++array[(unsigned short)(cpu() * 4096)]; }
+RACY void low_bit_set() { ++array[cpu() | 1]; }
+RACY void variable_bits_set(unsigned k) { ++array[cpu() | k]; }
+RACY void shifted_by_a_variable(unsigned k) { ++array[cpu() << k]; }
+RACY void multiplied_by_a_flag(bool k) { ++array[cpu() * k]; }
+RACY void multiplied_by_slot_data() { ++array[cpu() * counts.local()]; }
+RACY void rounded_up() { ++array[cpu() + (cpu() & 1)]; }
+RACY void rounded_down() { ++array[cpu() - cpu() % 2]; }
+RACY void nudged() { ++array[cpu() + (cpu() == 0)]; }
+RACY void nudged_by_a_branch() {
+  long *word = &array[cpu()];
+  if (cpu() == 0)
+    ++word;
+  ++*word;
+}
+RACY void offset_chosen_by_a_loop() {
+  unsigned offset = 0;
+  while (offset + cpu() < 4)
+    ++offset;
+  ++array[cpu() + offset];
+}
+RACY void parabola() { ++array[cpu() * (7 - cpu())]; }
+RACY void bits_counted() { ++array[__builtin_popcount(cpu())]; }
+RACY void index_or_zero(bool k) { ++array[k ? cpu() : 0]; }
+RACY void slot_or_global(bool k) { ++*(k ? &array[cpu()] : &global); }
+RACY void slot_or_neighbour(bool k) { ++array[k ? cpu() : cpu() + 1]; }
+RACY void two_strides(bool k) { ++array[k ? cpu() : 2 * cpu()]; }
+RACY void node_or_global() {
+  node *head = slots.local().head;
+  ++*(head ? &head->value : &global);
+}
+RACY void index_reduced_in_a_loop() {
+  unsigned index = cpu();
+  while (index >= 4)
+    index -= 4;
+  ++array[index];
+}
+RACY void pointer_reduced_in_a_loop() {
+  long *word = &array[cpu()];
+  while (word >= array + 4)
+    word -= 4;
+  ++*word;
+}
+RACY void pointer_masked() { ++*(long *)((uintptr_t)&array[cpu()] & ~63UL); }
+RACY void pointer_aligned_down() { ++*__builtin_align_down(&array[cpu()], 64); }
+RACY void pointer_clamped() {
+  long *word = &array[cpu()];
+  ++*(word > array + 3 ? array + 3 : word);
+}
+RACY void pointer_from_a_folded_table() { ++nodes[cpu() % 2]->value; }
+RACY void index_from_a_table(const unsigned *map) { ++array[map[cpu()]]; }
+RACY void index_through_memory(unsigned *scratch, unsigned *alias) {
+  *scratch = cpu();
+  ++array[*alias];
+}
+RACY void index_through_a_local_array(unsigned k) {
+  const unsigned choices[] = {cpu(), cpu() / 2};
+  ++array[choices[k]];
+}
+RACY void percpu_neighbour() { ++counts[cpu() + 1]; }
+RACY void percpu_at_an_offset(unsigned k) { ++counts[cpu() + k]; }
+RACY void wider_than_the_stride(int *words) { ++*(long *)&words[cpu()]; }
+RACY void own_and_next_slot() {
+  stage(array[cpu() + 1], 0);
+  ++array[cpu()];
+}
+RACY void own_and_next_as_neighbours() {
+  alignas(8) static short halves[9000];
+  ++halves[2 * cpu()];
+  ++halves[2 * cpu() + 2];
+}
+RACY void copy_wider_than_the_stride(const large *from) {
+  rseqcc::stage_copy(&array[cpu()], from, sizeof *from);
+  ++counts.local();
+}
+RACY void explicit_commit_folded() {
+  commit(array[cpu() % 16], array[cpu() % 16] + 1);
+}
+RACY void explicit_commit_to_a_global() { commit(global, global + cpu()); }
+RACY void explicit_commit_on_some_cpus() {
+  if (cpu() < 4)
+    commit(global, global + 1);
+}
+RACY void explicit_commit_on_all_cpus_but_one(unsigned named) {
+  if (cpu() != named)
+    commit(global, global + 1);
+}
+RACY void explicit_commit_on_a_folded_cpu(unsigned named) {
+  if (cpu() % 2 == named)
+    commit(global, global + 1);
+}
+RACY void explicit_commit_chosen_by_a_branch(long *even, long *odd) {
+  long &word = cpu() & 1 ? *odd : *even;
+  commit(word, word + 1);
+}
+RACY void staged_to_a_folded_slot(long item) {
+  stage(array[cpu() & 3], item);
+  ++counts.local();
+}
+RACY void both_kinds() { ++array[cpu() + rseqcc::cid()]; }

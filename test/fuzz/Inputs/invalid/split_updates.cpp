@@ -1,0 +1,201 @@
+// Attempts at an update that goes on after the commit, or is not one store.
+#include "races.h"
+
+RACY void two_atomic_stores() {
+  slot &s = slots.local();
+  s.first.store(s.first.load() + 1, std::memory_order_relaxed);
+  s.second.store(s.second.load() + 1, std::memory_order_relaxed);
+}
+RACY void staged_after_the_commit() {
+  slot &s = slots.local();
+  commit(s.count, 1);
+  stage(s.other, 2);
+}
+RACY void second_store_on_one_path(bool k) {
+  slot &s = slots.local();
+  if (k)
+    ++s.other;
+  ++s.count;
+}
+RACY void two_objects() {
+  ++counts.local();
+  ++array[cpu()];
+}
+RACY void two_elements(unsigned i, unsigned j) {
+  slot &s = slots.local();
+  ++s.items[i];
+  --s.items[j];
+}
+RACY void index_read_again_in_a_loop(unsigned times) {
+  do
+    ++counts.local();
+  while (--times);
+}
+RACY void commit_in_an_irreducible_loop(bool k) {
+  slot &s = slots.local();
+  if (k)
+    goto middle;
+top:
+  ++s.count;
+middle:
+  if (s.count < s.other)
+    goto top;
+}
+RACY void refilled_then_stored() {
+  slot &s = slots.local();
+  if (s.count == 0)
+    opaque();
+  --s.count;
+}
+RACY long refilled_then_read() {
+  slot &s = slots.local();
+  if (s.count == 0) {
+    opaque();
+    return s.other;
+  }
+  return --s.count;
+}
+RACY long read_after_a_call() {
+  slot &s = slots.local();
+  ++s.count;
+  opaque();
+  return s.other;
+}
+RACY long read_after_waiting(const std::atomic<bool> &ready) {
+  slot &s = slots.local();
+  ++s.count;
+  while (!ready.load(std::memory_order_acquire)) {
+  }
+  return s.other;
+}
+RACY void copied_after_the_commit(void *out, size_t bytes) {
+  slot &s = slots.local();
+  s.size = 0;
+  memcpy(out, s.items, bytes);
+}
+RACY void stored_in_a_handler() {
+  slot &s = slots.local();
+  ++s.count;
+  try {
+    opaque();
+  } catch (...) {
+    --s.count;
+  }
+}
+RACY void stored_by_a_destructor() {
+  struct undo {
+    long &count;
+    ~undo() { --count; }
+  } const guard{slots.local().other};
+  ++slots.local().count;
+  opaque();
+}
+RACY void node_written_after_an_unmarked_commit() {
+  slot &s = slots.local();
+  node *head = s.head;
+  ++s.count;
+  ++head->value;
+}
+RACY void node_written_after_a_commit_into_it() {
+  node *head = slots.local().head;
+  commit(head->next, nullptr);
+  ++head->value;
+}
+RACY void node_loaded_after_the_commit() {
+  slot &s = slots.local();
+  commit(s.count, 1);
+  ++__atomic_load_n(&s.head, __ATOMIC_RELAXED)->value;
+}
+RACY void slot_or_node_after_the_commit(bool k) {
+  slot &s = slots.local();
+  long *word = k ? &s.other : &s.head->value;
+  commit(s.count, 1);
+  ++*word;
+}
+RACY void node_written_without_a_commit() {
+  slot &s = slots.local();
+  node *head = s.head;
+  if (s.count == 0) {
+    opaque();
+    ++head->value;
+    return;
+  }
+  commit(s.count, 0);
+}
+RACY void node_handed_over_without_a_commit() { opaque(slots.local().head); }
+
+void opaque_number(uintptr_t);
+
+RACY void slot_handed_over_as_a_number() {
+  opaque_number((uintptr_t)&++counts.local());
+}
+RACY void slot_handed_over_in_a_local() {
+  long *const word = &++counts.local();
+  opaque(&word);
+}
+RACY void slot_handed_over_in_a_closure() {
+  long &count = ++counts.local();
+  const auto again = [&count] { ++count; };
+  opaque(&again);
+}
+RACY void slot_recovered_from_a_local(unsigned k) {
+  long *word = &++counts.local();
+  long *const choices[] = {word, &global};
+  ++*choices[k];
+}
+RACY void slot_recovered_from_a_volatile() {
+  long *volatile word = &++counts.local();
+  ++*word;
+}
+RACY void slot_recovered_from_assembly() {
+  long *word = &++counts.local();
+  asm("" : "+r"(word));
+  ++*word;
+}
+RACY void slot_laundered() {
+  long *word = &++counts.local();
+  ++*(long *)((uintptr_t)word ^ global ^ array[0]);
+}
+RACY void jumped_back_into() {
+  static jmp_buf again;
+  long &count = counts.local();
+  setjmp(again);
+  ++count;
+  opaque(again);
+}
+
+struct [[gnu::packed]] packed {
+  char before[61];
+  long value;
+};
+struct three_bytes {
+  char a, b, c;
+};
+struct two_words {
+  long a, b;
+};
+struct alignas(8) with_a_remote_flag {
+  char a;
+  std::atomic<char> set_by_other_cpus;
+  short b;
+};
+
+RACY void across_a_cache_line(packed *all) { ++all[cpu()].value; }
+RACY void widened_into_the_next_slot(three_bytes *all) {
+  ++all[cpu()].a;
+  ++all[cpu()].c;
+}
+RACY void sixteen_unaligned_bytes(two_words *all) {
+  ++all[cpu()].a;
+  ++all[cpu()].b;
+}
+RACY void widened_over_an_atomic(with_a_remote_flag *all) {
+  ++all[cpu()].a;
+  ++all[cpu()].b;
+}
+RACY void large_commit(large *all, const large &value) {
+  commit(all[cpu()], value);
+}
+RACY void commit_of_run_time_size(const void *from, size_t bytes) {
+  memcpy(&counts.local(), from, bytes);
+}

@@ -1,0 +1,62 @@
+"""Runs the compiler, and traces its errors to the functions that have them."""
+
+import re
+import shlex
+import subprocess
+
+SECONDS_PER_COMMAND = 600
+
+# The first line of a generated function, or of an attempted race.
+DEFINITION = re.compile(r"^(?:FUNCTION|RACY) [\w ]*?(\w+)\(", re.M)
+
+
+class Failure(Exception):
+    pass
+
+
+def execute(command):
+    try:
+        return subprocess.run(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=SECONDS_PER_COMMAND,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise Failure(str(error)) from error
+
+
+def errors_by_function(source, command):
+    """Returns the first error of each function that has one. A crash raises."""
+    command = [command[0], str(source), *command[1:]]
+    command += ["-ferror-limit=0", "-fno-crash-diagnostics"]
+    result = execute(command)
+    lines = source.read_text().splitlines()
+    errors = {}
+    # An error in an inlined helper is traced to its function by the notes.
+    for report in re.split(r"^(?=\S+ error: )", result.stdout, flags=re.M)[1:]:
+        place = re.search(rf"^{re.escape(str(source))}:(\d+):", report, re.M)
+        above = "\n".join(lines[: int(place[1])]) if place else ""
+        for name in DEFINITION.findall(above)[-1:]:
+            errors.setdefault(name, report.splitlines()[0].split(" error: ")[1])
+    if result.returncode != bool(errors) or "Stack dump" in result.stdout:
+        raise Failure(f"{shlex.join(command)}\n{result.stdout}")
+    return errors
+
+
+def is_out_of_registers(message):
+    """The one refusal that a valid function may meet."""
+    return "registers" in message
+
+
+def count_refusals(source, command):
+    """Returns how many functions were refused for a fault, and how many not."""
+    errors = errors_by_function(source, [*command, "-w", "-S", "-o", "/dev/null"])
+    counts = {"refused": 0, "failures": 0}
+    for name in DEFINITION.findall(source.read_text()):
+        refused = name in errors and not is_out_of_registers(errors[name])
+        counts["refused" if refused else "failures"] += 1
+        if not refused:
+            print(f"{source}: {name} was not refused for its fault")
+    return counts
