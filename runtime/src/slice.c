@@ -115,8 +115,11 @@ static inline void begin(void) {
 static inline void end(void) {
   struct thread *self = &rseqcc_thread;
   atomic_signal_fence(memory_order_seq_cst);
-  if (self->slice_depth == 0 || --self->slice_depth > 0 ||
-      self->slice_state != active)
+  const uint32_t depth = self->slice_depth;
+  if (depth == 0)
+    return;
+  self->slice_depth = depth - 1;
+  if (depth > 1 || self->slice_state != active)
     return;
   volatile struct rseq_area *area = rseqcc_area();
   area->slice_request = 0;

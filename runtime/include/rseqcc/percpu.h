@@ -13,8 +13,10 @@
 //
 // The handle poses as a function pointer: that remembers `type`, agrees with
 // its own redeclaration, and cannot be indexed by mistake.
+// NOLINTBEGIN(bugprone-macro-parentheses): this is a declarator
 #define RSEQCC_PERCPU(type, name)                                              \
   __typeof__(type) *(*name)(struct rseqcc_detail_handle *)
+// NOLINTEND(bugprone-macro-parentheses)
 struct rseqcc_detail_handle;
 
 // The slot of this attempt's CPU, as an lvalue. Only in a critical function.

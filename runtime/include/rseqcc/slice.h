@@ -37,8 +37,9 @@ static inline void rseqcc_detail_slice_cleanup(const char *guard) {
 
 // Declares `name`, which requests more time until its scope ends.
 #define RSEQCC_SLICE_GUARD(name)                                               \
-  __attribute__((cleanup(rseqcc_detail_slice_cleanup), unused))                \
-  const char name = (rseqcc_slice_begin(), 0)
+  const char name                                                              \
+      __attribute__((cleanup(rseqcc_detail_slice_cleanup), unused)) =          \
+          (rseqcc_slice_begin(), 0)
 
 #ifdef __cplusplus
 }
