@@ -47,6 +47,11 @@ static struct pool pools[2][size_classes]; // by permanence
 
 static char *rows_of(struct chunk *chunk) { return (char *)(chunk + 1); }
 
+// Counts from the end, so that a short bitmap shares the page of the fields.
+static _Atomic uint64_t *taken_word(struct chunk *chunk, size_t word) {
+  return &chunk->taken[row_bytes / word_bits - 1 - word];
+}
+
 static struct chunk *chunk_of(uintptr_t address) {
   return (struct chunk *)(address - address % row_bytes) - 1;
 }
@@ -99,10 +104,10 @@ static char *take_column(struct chunk *chunk) {
   const uint64_t all =
       columns < word_bits ? (UINT64_C(1) << columns) - 1 : UINT64_MAX;
   for (unsigned word = chunk->first_vacant_word;; word = (word + 1) % words) {
-    uint64_t taken = chunk->taken[word];
+    uint64_t taken = *taken_word(chunk, word);
     while (taken != all) {
       const unsigned bit = (unsigned)__builtin_ctzll(~taken);
-      if (!atomic_compare_exchange_weak(&chunk->taken[word], &taken,
+      if (!atomic_compare_exchange_weak(taken_word(chunk, word), &taken,
                                         taken | UINT64_C(1) << bit))
         continue;
       chunk->first_vacant_word = word;
@@ -177,7 +182,7 @@ static void free_column(struct chunk *chunk, char *slot) {
   rseqcc_note_release(slot);
   const size_t column = (size_t)(slot - rows_of(chunk)) / chunk->column_bytes;
   const uint64_t bit = UINT64_C(1) << column % word_bits;
-  if (!(atomic_fetch_and(&chunk->taken[column / word_bits], ~bit) & bit))
+  if (!(atomic_fetch_and(taken_word(chunk, column / word_bits), ~bit) & bit))
     rseqcc_fail("a per-CPU object was destroyed twice", "");
   chunk->first_vacant_word = (unsigned)(column / word_bits);
   ++chunk->vacancies;
