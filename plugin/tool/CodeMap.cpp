@@ -1,0 +1,150 @@
+// Decodes every executable section from front to back. Symbols and descriptors
+// say where instructions start, which keeps data in the code from derailing it.
+#include "CodeMap.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace rseqcc::tool {
+
+CodeMap::CodeMap(const Binary &File, const Decoder &Code,
+                 ArrayRef<Descriptor> Descriptors)
+    : File(File), Code(Code) {
+  Anchors Known;
+  for (const Symbol &S : File.Symbols)
+    if (!S.Name.starts_with("$d"))
+      Known[S.Address] = true;
+  for (const Symbol &S : File.Symbols)
+    if (S.Name.starts_with("$d"))
+      Known[S.Address] = false;
+  for (const Descriptor &D : Descriptors) {
+    Known[D.Start] = true;
+    Known[D.Abort] = true;
+    Edges.push_back({D.Abort, D.Start});
+  }
+  for (const Section &S : File.Sections)
+    if (S.IsCode)
+      sweep(S, Known);
+  llvm::sort(Edges, [](const Edge &A, const Edge &B) {
+    return std::tie(A.To, A.From) < std::tie(B.To, B.From);
+  });
+  findGlobalPointer();
+}
+
+void CodeMap::sweep(const Section &Text, const Anchors &Known) {
+  const uint64_t Alignment[] = {1, 4, 2};
+  std::vector<uint8_t> &Sizes = SizeBefore[&Text];
+  Sizes.resize(Text.Bytes.size() + 1);
+  auto Next = Known.lower_bound(Text.Address);
+  bool InCode = true;
+  for (uint64_t Address = Text.Address; Address < Text.end();) {
+    for (; Next != Known.end() && Next->first <= Address; ++Next)
+      InCode = Next->second;
+    const uint64_t Room =
+        std::min(Next == Known.end() ? Text.end() : Next->first, Text.end()) -
+        Address;
+    const std::optional<Instruction> I =
+        InCode ? Code.decodeFlow(Address) : std::nullopt;
+    if (!I || I->Size > Room) {
+      Address +=
+          I || !InCode
+              ? Room
+              : std::min(Room, Alignment[static_cast<size_t>(File.Arch)]);
+      continue;
+    }
+    if (I->Target)
+      Edges.push_back({*I->Target, Address});
+    Address = I->end();
+    if (I->fallsThrough())
+      Sizes[Address - Text.Address] = static_cast<uint8_t>(I->Size);
+  }
+}
+
+/// RISC-V linkers relax addresses to offsets from gp, which the first few
+/// instructions of a program set. Its symbol may have been stripped.
+void CodeMap::findGlobalPointer() {
+  constexpr unsigned StartupLength = 8;
+  const std::optional<unsigned> Register = Code.conventions().GlobalPointer;
+  uint64_t Address = File.Entry;
+  for (unsigned N = 0; Register && N < StartupLength; ++N) {
+    const std::optional<Instruction> I = Code.decode(Address);
+    if (!I || I->Goes == Flow::Stop)
+      return;
+    if (I->Writes[*Register] && I->Result)
+      GlobalPointer = evaluate(*I->Result, Address);
+    Address = I->Target.value_or(I->end());
+  }
+}
+
+ArrayRef<CodeMap::Edge> CodeMap::edgesInto(uint64_t Begin, uint64_t End) const {
+  auto FirstFrom = [&](uint64_t Address) {
+    return partition_point(Edges,
+                           [&](const Edge &E) { return E.To < Address; }) -
+           Edges.begin();
+  };
+  return ArrayRef(Edges)
+      .take_front(FirstFrom(std::max(Begin, End)))
+      .drop_front(FirstFrom(Begin));
+}
+
+std::optional<uint64_t> CodeMap::fallsInto(uint64_t Address) const {
+  auto Found = SizeBefore.find(File.sectionAt(Address));
+  if (Found == SizeBefore.end())
+    return std::nullopt;
+  const uint8_t Size = Found->second[Address - Found->first->Address];
+  return Size != 0 ? std::optional(Address - Size) : std::nullopt;
+}
+
+std::optional<uint64_t> CodeMap::evaluate(const Value &V, uint64_t Address,
+                                          unsigned Depth) const {
+  const std::optional<uint64_t> Base =
+      V.Base ? registerBefore(*V.Base, Address, Depth) : 0;
+  if (!Base)
+    return std::nullopt;
+  return V.Loaded ? File.wordAt(*Base + V.Addend) : *Base + V.Addend;
+}
+
+/// Walks back along every path to the instructions that set the register. A
+/// path with no known beginning, such as padding, has no say.
+std::optional<uint64_t> CodeMap::registerBefore(unsigned Register,
+                                                uint64_t Address,
+                                                unsigned Depth) const {
+  constexpr unsigned MaxDepth = 4;
+  constexpr size_t MaxInstructions = 4096;
+  if (Register == Code.conventions().GlobalPointer)
+    return GlobalPointer;
+  if (Depth == MaxDepth)
+    return std::nullopt;
+
+  std::set<uint64_t> Seen;
+  std::vector<uint64_t> Work;
+  auto VisitPredecessors = [&](uint64_t Of) {
+    if (const std::optional<uint64_t> Before = fallsInto(Of))
+      Work.push_back(*Before);
+    for (const Edge &E : edgesInto(Of, Of + 1))
+      Work.push_back(E.From);
+  };
+  std::optional<uint64_t> Agreed;
+  for (VisitPredecessors(Address); !Work.empty();) {
+    const uint64_t At = Work.back();
+    Work.pop_back();
+    if (!Seen.insert(At).second)
+      continue;
+    const std::optional<Instruction> I = Code.decode(At);
+    if (!I || Seen.size() > MaxInstructions)
+      return std::nullopt;
+    if (!I->Writes[Register]) {
+      VisitPredecessors(At);
+      continue;
+    }
+    const std::optional<uint64_t> Set =
+        I->Result ? evaluate(*I->Result, At, Depth + 1) : std::nullopt;
+    if (!Set || (Agreed && Agreed != Set))
+      return std::nullopt;
+    Agreed = Set;
+  }
+  return Agreed;
+}
+
+} // namespace rseqcc::tool

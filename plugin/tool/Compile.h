@@ -1,0 +1,32 @@
+// Runs Clang, with the plugin's compiler installed, inside this process.
+#ifndef RSEQCC_TOOL_COMPILE_H
+#define RSEQCC_TOOL_COMPILE_H
+
+#include "Report.h"
+#include "Tool.h"
+
+namespace rseqcc::tool {
+
+struct CriticalFunction {
+  FunctionReport Report;
+  /// The name with its scopes, but without parameters.
+  std::string QualifiedName;
+  /// The lines of the definition, the first of which is FirstLine.
+  std::string Source;
+  unsigned FirstLine = 0;
+};
+
+struct Compilation {
+  std::string Triple;
+  std::vector<CriticalFunction> Functions;
+  /// The whole file's assembly, with line labels in the sequences.
+  std::string Assembly;
+};
+
+/// Prints File's diagnostics and writes no file.
+Status compileToAssembly(const std::string &File, const CompileOptions &How,
+                         Compilation &Result);
+
+} // namespace rseqcc::tool
+
+#endif
