@@ -1,0 +1,67 @@
+# Everything but the entry points, so that the tool can share it.
+add_library(rseqcc_compiler OBJECT
+  Allocate.cpp
+  Attribute.cpp
+  CallSite.cpp
+  Canonicalize.cpp
+  CheckContents.cpp
+  CheckIndex.cpp
+  CheckStores.cpp
+  ColdPath.cpp
+  Commit.cpp
+  CommitDelay.cpp
+  CommitWindow.cpp
+  Compiler.cpp
+  Describe.cpp
+  Diagnostics.cpp
+  Emit.cpp
+  Flow.cpp
+  Forward.cpp
+  Frontend.cpp
+  Helpers.cpp
+  Legalize.cpp
+  LegalizeArithmetic.cpp
+  LegalizeWide.cpp
+  Machine.cpp
+  Markers.cpp
+  ModuleEdits.cpp
+  Origins.cpp
+  Outline.cpp
+  Passes.cpp
+  Place.cpp
+  Prepare.cpp
+  SanitizerChecks.cpp
+  Select.cpp
+  SelectAddress.cpp
+  SelectControl.cpp
+  SelectOperand.cpp
+  Sequence.cpp
+  Simplify.cpp
+  Translate.cpp
+  ../arch-templates/AArch64.cpp
+  ../arch-templates/RISCV64.cpp
+  ../arch-templates/Targets.cpp
+  ../arch-templates/X86_64.cpp)
+set_target_properties(rseqcc_compiler PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(rseqcc_compiler
+  PUBLIC .
+  PRIVATE ../arch-templates ../runtime/include)
+target_link_libraries(rseqcc_compiler PUBLIC rseqcc_llvm)
+target_precompile_headers(rseqcc_compiler PRIVATE
+  <llvm/Analysis/ValueTracking.h>
+  <llvm/IR/Dominators.h>
+  <llvm/IR/IRBuilder.h>
+  <llvm/IR/InstIterator.h>
+  <llvm/IR/IntrinsicInst.h>
+  <llvm/IR/Module.h>
+  <llvm/Transforms/Utils/BasicBlockUtils.h>
+  <llvm/Transforms/Utils/Cloning.h>
+  <llvm/Transforms/Utils/Local.h>)
+
+# Links no LLVM library: it uses the copy in the Clang that loads it.
+add_library(rseqcc_plugin MODULE Plugin.cpp)
+set_target_properties(rseqcc_plugin PROPERTIES OUTPUT_NAME rseqcc PREFIX "")
+target_link_libraries(rseqcc_plugin PRIVATE rseqcc_compiler)

@@ -1,0 +1,219 @@
+//===- CallSite.cpp - Putting the asm statement where the call was --------===//
+
+#include "Translate.h"
+
+#include "Markers.h"
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace rseqcc;
+
+namespace {
+
+Constant *gatesIn(Module &M, bool UsesCid) {
+  return M.getOrInsertGlobal(UsesCid ? "rseqcc_detail_cid_gates"
+                                     : "rseqcc_detail_cpu_gates",
+                             ArrayType::get(Type::getInt64Ty(M.getContext()), 0));
+}
+
+class CallLowering {
+public:
+  CallLowering(CallInst &Call, const Translation &Sequence)
+      : Call(Call), Sequence(Sequence), Code(Sequence.Code), B(&Call) {}
+
+  void run(Function *Cold, Value *AreaOffset, const Options &Opts) {
+    const Assembly Text = emit(Code, Sequence.Source.Sub,
+                               Sequence.Source.Body.getName(), Opts);
+    BasicBlock *Before = Call.getParent();
+    After = Before->splitBasicBlock(&Call);
+    Before->getTerminator()->eraseFromParent();
+    B.SetInsertPoint(&Call);
+    for (Type *T : Call.getType()->subtypes())
+      Results.push_back(B.CreatePHI(T, 2));
+
+    B.SetInsertPoint(Before);
+    SmallVector<Value *> Operands;
+    for (const Reg R : Text.Inputs)
+      Operands.push_back(R == Code.AreaOffset ? AreaOffset : inputFor(R));
+    append_range(Operands, Text.Symbols);
+    // Each exit may need these, so they cannot wait for the first that does.
+    for (const Block &Exit : Code.Blocks)
+      for (const Outcome &Result : Exit.Outcomes)
+        if (Result.In == NoReg)
+          compute(Result.Is);
+
+    BasicBlock *FallThrough = createBlock();
+    SmallVector<BasicBlock *> Labels;
+    while (Labels.size() != 1 + Text.Exits.size())
+      Labels.push_back(createBlock());
+    auto *Signature = FunctionType::get(
+        outputType(),
+        to_vector(map_range(Operands, [](Value *V) { return V->getType(); })),
+        false);
+    Statement = B.CreateCallBr(
+        Signature,
+        InlineAsm::get(Signature, Text.Text, Text.Constraints, /*SideEffects=*/true),
+        FallThrough, Labels, Operands);
+    Statement->setDoesNotThrow();
+
+    leave(FallThrough, Code.Blocks.back());
+    for (const auto [Label, Exit] : zip(drop_begin(Labels), Text.Exits))
+      leave(Label, Code.Blocks[Exit]);
+    fail(Labels.front(), Cold);
+
+    B.SetInsertPoint(&Call);
+    Value *Outcome = PoisonValue::get(Call.getType());
+    for (const auto [Number, Result] : enumerate(Results))
+      Outcome = B.CreateInsertValue(Outcome, Result, Number);
+    Call.replaceAllUsesWith(Outcome);
+    Call.eraseFromParent();
+  }
+
+private:
+  BasicBlock *createBlock() {
+    return BasicBlock::Create(Call.getContext(), "", After->getParent(), After);
+  }
+
+  Type *outputType() {
+    SmallVector<Type *> Types(Code.Temporaries[0], B.getInt64Ty());
+    Types.append(Code.Temporaries[1], B.getFloatTy());
+    Types.append(Code.Temporaries[2], B.getDoubleTy());
+    return Types.size() == 1 ? Types.front()
+                             : StructType::get(Call.getContext(), Types);
+  }
+
+  /// The caller's version of a value that the sequence left to it.
+  Value *compute(Value *V) {
+    if (const auto *Parameter = dyn_cast<Argument>(V))
+      return Sequence.Use.Actuals[Parameter->getArgNo()];
+    const auto *Model = dyn_cast<Instruction>(V);
+    if (!Model)
+      return V;
+    if (Value *Known = Computed.lookup(V))
+      return Known;
+    Instruction *Copy = Model->clone();
+    for (Use &Operand : Copy->operands())
+      Operand.set(compute(Operand));
+    Copy->dropPoisonGeneratingFlags();
+    Copy->setDebugLoc(Call.getDebugLoc());
+    return Computed[V] = B.Insert(Copy);
+  }
+
+  Value *inputFor(Reg R) {
+    if (R == Code.Gates)
+      return gatesIn(*Call.getModule(), Sequence.Use.UsesCid);
+    if (R == Code.Pack)
+      return pack();
+    Value *V = compute(Code.Registers[R].Holds);
+    return V->getType()->isIntegerTy() && !V->getType()->isIntegerTy(32)
+               ? B.CreateZExt(V, B.getInt64Ty())
+               : V;
+  }
+
+  Value *pack() {
+    BasicBlock &Entry = After->getParent()->getEntryBlock();
+    Value *Fields = IRBuilder<>(&Entry, Entry.begin())
+                        .CreateAlloca(ArrayType::get(B.getInt64Ty(),
+                                                     Code.Packed.size()));
+    for (const auto [Number, Input] : enumerate(Code.Packed)) {
+      Value *V = compute(Input);
+      B.CreateStore(V->getType()->isIntegerTy() ? B.CreateZExt(V, B.getInt64Ty()) : V,
+                    B.CreateConstGEP1_64(B.getInt64Ty(), Fields, Number));
+    }
+    return Fields;
+  }
+
+  Value *valueOf(const Outcome &Result) {
+    if (Result.In == NoReg)
+      return compute(Result.Is);
+    Value *V = Statement->getType()->isStructTy()
+                   ? B.CreateExtractValue(Statement, outputNumber(Code, Result.In))
+                   : Statement;
+    Type *T = Result.Is->getType();
+    // What the sequence knows saves the caller an extension or a test.
+    if (const unsigned Bits = Code.Registers[Result.In].ZeroAbove;
+        T->isIntegerTy() && Bits < 64)
+      B.CreateAssumption(B.CreateICmpULT(V, B.getInt64(UINT64_C(1) << Bits)));
+    V = T->isIntegerTy() ? B.CreateTrunc(V, T) : reinterpret(B, V, T);
+    if (Result.IsNonZero)
+      B.CreateAssumption(B.CreateIsNotNull(V));
+    return V;
+  }
+
+  void leave(BasicBlock *Label, const Block &Exit) {
+    B.SetInsertPoint(Label);
+    if (Exit.Outcomes.empty()) {
+      B.CreateUnreachable();
+      return;
+    }
+    for (const auto [Phi, Result] : zip_equal(Results, Exit.Outcomes))
+      Phi->addIncoming(valueOf(Result), Label);
+    B.CreateBr(After);
+  }
+
+  void fail(BasicBlock *Label, Function *Cold) {
+    B.SetInsertPoint(Label);
+    Value *Outcome = nullptr;
+    if (Cold) {
+      CallInst *Slow = B.CreateCall(
+          Cold, SmallVector<Value *>(Call.arg_begin(),
+                                     Call.arg_begin() + Cold->arg_size()));
+      Slow->setCallingConv(Cold->getCallingConv());
+      Slow->addFnAttr(Attribute::Cold);
+      Slow->setTailCall(Call.isTailCall());
+      Outcome = Slow;
+    } else {
+      Outcome = B.CreateInsertValue(PoisonValue::get(Call.getType()),
+                                    B.getInt32(-1), 0);
+    }
+    for (const auto [Number, Phi] : enumerate(Results))
+      Phi->addIncoming(B.CreateExtractValue(Outcome, Number), Label);
+    B.CreateBr(After);
+  }
+
+  CallInst &Call;
+  const Translation &Sequence;
+  const Machine &Code;
+  IRBuilder<> B;
+  BasicBlock *After = nullptr;
+  CallBase *Statement = nullptr;
+  SmallVector<PHINode *> Results;
+  DenseMap<const Value *, Value *> Computed;
+};
+
+} // namespace
+
+void rseqcc::lowerCall(CallInst &Call, const Translation &Sequence,
+                       Function *Cold, Value *AreaOffset, const Options &Opts) {
+  CallLowering(Call, Sequence).run(Cold, AreaOffset, Opts);
+}
+
+Value *rseqcc::createAreaOffset(IRBuilderBase &B, const Subtarget &Sub,
+                                bool UsesCid, bool MayBeStale) {
+  // Link-time optimisation does not read the names in assembly text.
+  Module &M = *B.GetInsertBlock()->getModule();
+  constexpr StringLiteral Area = "rseqcc_detail_area";
+  if (!M.getNamedValue(Area))
+    appendToCompilerUsed(
+        M, new GlobalVariable(M, B.getInt8Ty(), false,
+                              GlobalValue::ExternalLinkage, nullptr, Area,
+                              nullptr, GlobalValue::InitialExecTLSModel));
+
+  std::string Constraints = "=&r,=&r,r";
+  if (!Sub.Arch.Clobbers.empty())
+    Constraints += ("," + Sub.Arch.Clobbers).str();
+  auto *Signature = FunctionType::get(
+      StructType::get(B.getInt64Ty(), B.getInt64Ty()), B.getPtrTy(), false);
+  CallInst *Both = B.CreateCall(
+      InlineAsm::get(Signature, emitAreaOffset(Sub), Constraints, !MayBeStale),
+      gatesIn(M, UsesCid));
+  // A stale offset only leads to the cold path, so this may move freely.
+  if (MayBeStale)
+    Both->setDoesNotAccessMemory();
+  Both->setDoesNotThrow();
+  Both->addFnAttr(Attribute::WillReturn);
+  return B.CreateExtractValue(Both, 0);
+}

@@ -1,0 +1,201 @@
+//===- ColdPath.cpp - What runs when the first attempt fails --------------===//
+//
+// One out-of-line function per sequence asks the runtime what to do. It either
+// tries again with its own copy of the assembly, or runs the sequence as
+// ordinary code while the runtime holds the index. A cold call that looped back
+// to the first copy would cost the fast path a stack frame.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Outline.h"
+
+#include "Markers.h"
+#include "rseqcc/detail/abi.h"
+
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace rseqcc;
+
+namespace {
+
+Function *declareLike(Function &Critical, FunctionType *T) {
+  Function *Cold = Function::Create(T, Function::InternalLinkage,
+                                    Critical.getName() + ".rseq_cold",
+                                    Critical.getParent());
+  // Keep what describes the target and the instrumentation.
+  for (const Attribute A : Critical.getAttributes().getFnAttrs()) {
+    const StringRef Name = A.isStringAttribute()
+                               ? A.getKindAsString()
+                               : Attribute::getNameFromAttrKind(A.getKindAsEnum());
+    if (A.isStringAttribute()
+            ? Name != CriticalTag && !Name.starts_with("instrument-function")
+            : Name.starts_with("sanitize_") ||
+                  is_contained({"uwtable", "optnone", "noredzone", "strictfp",
+                                "shadowcallstack", "fn_ret_thunk_extern",
+                                "noimplicitfloat", "null_pointer_is_valid"},
+                               Name))
+      Cold->addFnAttr(A);
+  }
+  Cold->addFnAttr(Attribute::NoInline);
+  Cold->setDoesNotThrow();
+  return Cold;
+}
+
+/// Makes debuggers show the critical function as inlined into its cold path.
+void describe(Function &Cold, const Function &Critical) {
+  LLVMContext &Context = Cold.getContext();
+  DILocation *Call = nullptr;
+  if (const DISubprogram *Model = Critical.getSubprogram()) {
+    DIBuilder Info(*Cold.getParent(), false, Model->getUnit());
+    DISubprogram *Own = Info.createFunction(
+        Model->getUnit(), Cold.getName(), Cold.getName(), Model->getFile(),
+        Model->getLine(), Info.createSubroutineType(Info.getOrCreateTypeArray({})),
+        Model->getLine(), DINode::FlagArtificial,
+        DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit);
+    Info.finalizeSubprogram(Own);
+    Cold.setSubprogram(Own);
+    Call = DILocation::get(Context, Model->getLine(), 0, Own);
+  }
+  DenseMap<const MDNode *, MDNode *> Cache;
+  for (Instruction &I : instructions(Cold)) {
+    I.setMetadata(LLVMContext::MD_loop, nullptr);
+    I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    const DebugLoc Old = I.getDebugLoc();
+    I.setDebugLoc(
+        Call && Old
+            ? DILocation::get(Context, Old.getLine(), Old.getCol(),
+                              Old.getScope(),
+                              DebugLoc::appendInlinedAt(Old, Call, Context, Cache))
+            : Call);
+  }
+}
+
+/// Atomic, so that `peek` never sees it torn or early.
+void storeCommit(IRBuilderBase &B, CommitCall Commit) {
+  const SmallVector<Value *, 2> Words = Commit.words();
+  const Function *F = B.GetInsertBlock()->getParent();
+  // One instruction, so that a fork cannot see half. TSan needs atomics.
+  if (Words.size() == 2 && !F->hasFnAttribute(Attribute::SanitizeThread)) {
+    Value *Pair = B.CreateInsertElement(
+        FixedVectorType::get(B.getInt64Ty(), 2), Words[0], uint64_t(0));
+    B.CreateFence(AtomicOrdering::Release,
+                  isReleaseOrStronger(Commit.order()) ? SyncScope::System
+                                                      : SyncScope::SingleThread);
+    B.CreateAlignedStore(B.CreateInsertElement(Pair, Words[1], 1),
+                         Commit.address(), Align(16), /*isVolatile=*/true);
+    return;
+  }
+  // Staged data comes first, for the same reason.
+  B.CreateFence(AtomicOrdering::Release, SyncScope::SingleThread);
+  for (const auto [Number, Word] : enumerate(Words))
+    B.CreateAlignedStore(
+         Word, B.CreateConstGEP1_64(Word->getType(), Commit.address(), Number),
+         Align(Commit.bytes() / Words.size()))
+        ->setAtomic(Commit.order());
+}
+
+/// Calls the runtime only for an object that has no storage yet.
+void inlineSlot(CallInst &Slot) {
+  IRBuilder<> B(&Slot);
+  Slot.setAttributes({});
+  Slot.setDoesNotThrow();
+  LoadInst *Handle = B.CreateLoad(B.getInt64Ty(), Slot.getOperand(0));
+  Handle->setAtomic(AtomicOrdering::Acquire);
+  Value *Address = slotAddress(B, Handle, Slot);
+  BasicBlock *Ready = Slot.getParent();
+  Instruction *Rare = SplitBlockAndInsertIfThen(
+      B.CreateIsNull(Handle), Slot.getIterator(), false,
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+  PHINode *Either = PHINode::Create(Slot.getType(), 2, "", Slot.getIterator());
+  Slot.replaceAllUsesWith(Either);
+  Slot.moveBefore(*Rare->getParent(), Rare->getIterator());
+  Either->addIncoming(Address, Ready);
+  Either->addIncoming(&Slot, Rare->getParent());
+}
+
+void finishLockedCopy(Function &Cold, Value *Notes) {
+  Module &M = *Cold.getParent();
+  for (Instruction *I :
+       SmallVector<Instruction *>(make_pointer_range(instructions(Cold)))) {
+    const Marker Kind = markerOf(I);
+    if (Kind == Marker::Slot)
+      inlineSlot(cast<CallInst>(*I));
+    if (Kind != Marker::Commit && Kind != Marker::Exit)
+      continue;
+    IRBuilder<> B(I);
+    const CommitCall Commit{cast<CallBase>(I)};
+    if (Kind == Marker::Commit)
+      storeCommit(B, Commit);
+    B.CreateCall(M.getOrInsertFunction("rseqcc_detail_leave", B.getVoidTy(),
+                                       B.getPtrTy()),
+                 Notes);
+    Value *Outcome = PoisonValue::get(Cold.getReturnType());
+    for (const auto [Number, Result] :
+         enumerate(Kind == Marker::Commit
+                       ? Commit.results()
+                       : SmallVector<Value *>(Commit.Call->args())))
+      Outcome = B.CreateInsertValue(Outcome, Result, Number);
+    B.CreateRet(Outcome);
+    I->getNextNode()->eraseFromParent();
+    I->eraseFromParent();
+  }
+}
+
+} // namespace
+
+Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
+  Function &Critical = Edge.function();
+  LLVMContext &Context = Critical.getContext();
+  Function *Cold = declareLike(
+      Critical,
+      FunctionType::get(Edge.Results,
+                        to_vector(map_range(
+                            Edge.Inputs, [](Value *V) { return V->getType(); })),
+                        false));
+  auto *Entry = BasicBlock::Create(Context, "", Cold);
+  auto *Ask = BasicBlock::Create(Context, "", Cold);
+
+  IRBuilder<> B(Entry);
+  Value *Notes = B.CreateAlloca(ArrayType::get(
+      B.getInt64Ty(), sizeof(rseqcc_detail_call) / sizeof(uint64_t)));
+  B.CreateBr(Ask);
+
+  B.SetInsertPoint(Ask);
+  PHINode *Failures = B.CreatePHI(B.getInt32Ty(), 2);
+  Failures->addIncoming(B.getInt32(1), Entry);
+  const unsigned Flags =
+      (markerOf(&Edge.indexRead()) == Marker::Cid ? RSEQCC_DETAIL_BY_CID : 0) |
+      (Attempt ? 0 : RSEQCC_DETAIL_NO_RETRY);
+  Value *Index = B.CreateCall(
+      Critical.getParent()->getOrInsertFunction("rseqcc_detail_enter",
+                                                B.getInt32Ty(), B.getPtrTy(),
+                                                B.getInt32Ty(), B.getInt32Ty()),
+      {Notes, B.getInt32(Flags), Failures});
+
+  ValueToValueMapTy Map;
+  for (const auto [Input, Parameter] : zip(Edge.Inputs, Cold->args()))
+    Map[Input] = &Parameter;
+  BasicBlock *Locked = Edge.copyInto(*Cold, Index, Map);
+  finishLockedCopy(*Cold, Notes);
+
+  if (!Attempt) {
+    B.CreateBr(Locked);
+  } else {
+    auto *Retry = BasicBlock::Create(Context, "", Cold);
+    auto *Done = BasicBlock::Create(Context, "", Cold);
+    B.CreateCondBr(B.CreateIsNeg(Index), Retry, Locked);
+    B.SetInsertPoint(Retry);
+    SmallVector<Value *> Arguments(make_pointer_range(Cold->args()));
+    append_range(Arguments, Edge.Symbols);
+    Value *Outcome = B.CreateCall(Attempt, Arguments);
+    Failures->addIncoming(B.CreateAdd(Failures, B.getInt32(1)), Retry);
+    B.CreateCondBr(B.CreateIsNeg(B.CreateExtractValue(Outcome, 0)), Ask, Done);
+    IRBuilder<>(Done).CreateRet(Outcome);
+  }
+  describe(*Cold, Critical);
+  return Cold;
+}

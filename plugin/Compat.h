@@ -1,0 +1,27 @@
+//===- Compat.h - Every difference between the supported LLVMs ------------===//
+
+#ifndef RSEQCC_PLUGIN_COMPAT_H
+#define RSEQCC_PLUGIN_COMPAT_H
+
+#include "llvm/Config/llvm-config.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+#define RSEQCC_PASS_PLUGIN_HEADER "llvm/Plugins/PassPlugin.h"
+#else
+#define RSEQCC_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
+#endif
+
+namespace rseqcc {
+
+/// What the factories of llvm::Target take: a Triple, or else its string.
+template <class TripleType> const auto &tripleArgument(const TripleType &T) {
+#if LLVM_VERSION_MAJOR >= 22
+  return T;
+#else
+  return T.str();
+#endif
+}
+
+} // namespace rseqcc
+
+#endif

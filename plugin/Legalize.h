@@ -1,0 +1,26 @@
+//===- Legalize.h - Reducing a pattern to what the table has --------------===//
+
+#ifndef RSEQCC_PLUGIN_LEGALIZE_H
+#define RSEQCC_PLUGIN_LEGALIZE_H
+
+#include "Machine.h"
+#include "Passes.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace rseqcc {
+
+/// Afterwards only jumps lead to phis. What cannot be expanded is left for
+/// selection to refuse.
+void legalize(llvm::Function &Pattern, const Subtarget &, PassRunner &);
+
+/// Simpler operations that give the value of `I`, or null to keep it.
+llvm::Value *expandArithmetic(llvm::IRBuilderBase &, llvm::Instruction &I,
+                              const Subtarget &);
+
+/// Computes with integers of 65 to 128 bits in two halves.
+void splitWideIntegers(llvm::Function &);
+
+} // namespace rseqcc
+
+#endif

@@ -1,0 +1,125 @@
+//===- ModuleEdits.cpp - Chores around the two passes ---------------------===//
+
+#include "ModuleEdits.h"
+
+#include "Markers.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace rseqcc;
+
+static StringRef stringAt(const Value *Pointer) {
+  StringRef Text;
+  getConstantStringInfo(Pointer, Text);
+  return Text;
+}
+
+MapVector<Function *, SourcePosition> rseqcc::takeCriticalFunctions(Module &M) {
+  GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
+  if (!List || !List->hasInitializer())
+    return {};
+  SmallVector<std::pair<Function *, SourcePosition>> Found;
+  SmallVector<Constant *> Others;
+  SmallSetVector<GlobalVariable *, 4> Strings;
+  for (Value *Element : List->getInitializer()->operands()) {
+    auto *Entry = cast<Constant>(Element);
+    auto *F = dyn_cast<Function>(Entry->getOperand(0)->stripPointerCastsAndAliases());
+    if (stringAt(Entry->getOperand(1)) != CriticalTag) {
+      Others.push_back(Entry);
+      continue;
+    }
+    for (const unsigned Field : {1, 2})
+      Strings.insert(cast<GlobalVariable>(Entry->getOperand(Field)->stripPointerCasts()));
+    if (!F)
+      continue;
+    F->addFnAttr(CriticalTag);
+    if (!F->isDeclaration())
+      Found.emplace_back(
+          F, SourcePosition{stringAt(Entry->getOperand(2)).str(),
+                            static_cast<unsigned>(
+                                cast<ConstantInt>(Entry->getOperand(3))->getZExtValue())});
+  }
+  if (Strings.empty())
+    return {};
+
+  if (!Others.empty()) {
+    auto *T = ArrayType::get(Others.front()->getType(), Others.size());
+    auto *Rest = new GlobalVariable(M, T, false, List->getLinkage(),
+                                    ConstantArray::get(T, Others));
+    Rest->setSection(List->getSection());
+    Rest->takeName(List);
+  }
+  List->eraseFromParent();
+  for (GlobalVariable *Text : Strings) {
+    Text->removeDeadConstantUsers();
+    if (Text->use_empty())
+      Text->eraseFromParent();
+  }
+
+  sort(Found, [](const auto &A, const auto &B) {
+    return std::tuple(A.second.File, A.second.Line, A.first->getName()) <
+           std::tuple(B.second.File, B.second.Line, B.first->getName());
+  });
+  MapVector<Function *, SourcePosition> Criticals;
+  for (const auto &Entry : Found) {
+    Entry.first->removeDeadConstantUsers();
+    Criticals.insert(Entry);
+  }
+  return Criticals;
+}
+
+bool rseqcc::removeTripWire(Module &M) {
+  std::string Text = M.getModuleInlineAsm();
+  const size_t Position = Text.find(TripWire);
+  if (Position == std::string::npos)
+    return false;
+  M.setModuleInlineAsm(Text.erase(Position, TripWire.size() + 1));
+  return true;
+}
+
+void rseqcc::replaceByTrap(Function &F) {
+  for (BasicBlock &BB : F)
+    BB.dropAllReferences();
+  while (!F.empty())
+    F.begin()->eraseFromParent();
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
+  B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
+  B.CreateUnreachable();
+  F.removeFnAttr(Attribute::PresplitCoroutine);
+}
+
+void rseqcc::inlineGuards(Module &M) {
+  for (Function &F : make_early_inc_range(M)) {
+    if (markerOf(&F) != Marker::Guard)
+      continue;
+    for (User *Call : make_early_inc_range(F.users()))
+      if (InlineFunctionInfo Unused;
+          !InlineFunction(*cast<CallBase>(Call), Unused).isSuccess())
+        cast<CallBase>(Call)->setAttributes({});
+    if (F.use_empty())
+      F.eraseFromParent();
+  }
+}
+
+void rseqcc::pinIfSharedLibrary(Module &M) {
+  constexpr StringLiteral Name = "rseqcc.keep_loaded";
+  if (M.getPICLevel() == PICLevel::NotPIC ||
+      M.getPIELevel() != PIELevel::Default || M.getFunction(Name))
+    return;
+  IRBuilder<> B(M.getContext());
+  Function *Pin = Function::createWithDefaultAttr(
+      FunctionType::get(B.getVoidTy(), false), Function::LinkOnceODRLinkage, 0,
+      Name, &M);
+  Pin->setVisibility(Function::HiddenVisibility);
+  Pin->setComdat(M.getOrInsertComdat(Name));
+  Pin->setDoesNotThrow();
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Pin));
+  B.CreateCall(M.getOrInsertFunction("rseqcc_detail_keep_loaded", B.getVoidTy(),
+                                     B.getPtrTy()),
+               Pin);
+  B.CreateRetVoid();
+  appendToGlobalCtors(M, Pin, /*Priority=*/65535, Pin);
+}
