@@ -25,11 +25,13 @@ add_library(rseqcc_compiler OBJECT
   Machine.cpp
   Markers.cpp
   ModuleEdits.cpp
+  Offshoot.cpp
   Origins.cpp
   Outline.cpp
   Passes.cpp
   Place.cpp
   Prepare.cpp
+  Resume.cpp
   SanitizerChecks.cpp
   Select.cpp
   SelectAddress.cpp

@@ -3,6 +3,7 @@
 #include "Translate.h"
 
 #include "Markers.h"
+#include "Resume.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
@@ -24,7 +25,7 @@ public:
   CallLowering(CallInst &Call, const Translation &Sequence)
       : Call(Call), Sequence(Sequence), Code(Sequence.Code), B(&Call) {}
 
-  void run(Function *Cold, Value *AreaOffset, const Options &Opts) {
+  void run(Function *Cold, const std::optional<Resumption> &Resume, Value *AreaOffset, const Options &Opts) {
     const Assembly Text = emit(Code, Sequence.Source.Sub,
                                Sequence.Source.Body.getName(), Opts);
     BasicBlock *Before = Call.getParent();
@@ -62,7 +63,7 @@ public:
     leave(FallThrough, Code.Blocks.back());
     for (const auto [Label, Exit] : zip(drop_begin(Labels), Text.Exits))
       leave(Label, Code.Blocks[Exit]);
-    fail(Labels.front(), Cold);
+    fail(Labels.front(), Cold, Resume);
 
     B.SetInsertPoint(&Call);
     Value *Outcome = PoisonValue::get(Call.getType());
@@ -154,21 +155,21 @@ private:
     B.CreateBr(After);
   }
 
-  void fail(BasicBlock *Label, Function *Cold) {
+  void fail(BasicBlock *Label, Function *Cold, const std::optional<Resumption> &Resume) {
     B.SetInsertPoint(Label);
-    Value *Outcome = nullptr;
-    if (Cold) {
-      CallInst *Slow = B.CreateCall(
-          Cold, SmallVector<Value *>(Call.arg_begin(),
-                                     Call.arg_begin() + Cold->arg_size()));
-      Slow->setCallingConv(Cold->getCallingConv());
-      Slow->addFnAttr(Attribute::Cold);
-      Slow->setTailCall(Call.isTailCall());
-      Outcome = Slow;
-    } else {
-      Outcome = B.CreateInsertValue(PoisonValue::get(Call.getType()),
-                                    B.getInt32(-1), 0);
+    if (Resume) {
+      CallInst *Rest = B.CreateCall(Resume->Callee, Resume->Arguments);
+      Rest->setTailCall();
+      Rest->addFnAttr(Attribute::Cold);
+      Rest->setAttributes(Rest->getAttributes().addRetAttributes(
+          Call.getContext(),
+          AttrBuilder(Call.getContext(), Resume->Callee->getAttributes().getRetAttrs())));
+      B.CreateRet(Rest->getType()->isVoidTy() ? nullptr : Rest);
+      return;
     }
+    Value *Outcome = Cold ? callColdPath(B, *Cold, Call)
+                          : B.CreateInsertValue(PoisonValue::get(Call.getType()),
+                                                B.getInt32(-1), 0);
     for (const auto [Number, Phi] : enumerate(Results))
       Phi->addIncoming(B.CreateExtractValue(Outcome, Number), Label);
     B.CreateBr(After);
@@ -187,8 +188,8 @@ private:
 } // namespace
 
 void rseqcc::lowerCall(CallInst &Call, const Translation &Sequence,
-                       Function *Cold, Value *AreaOffset, const Options &Opts) {
-  CallLowering(Call, Sequence).run(Cold, AreaOffset, Opts);
+                       Function *Cold, const std::optional<Resumption> &Resume, Value *AreaOffset, const Options &Opts) {
+  CallLowering(Call, Sequence).run(Cold, Resume, AreaOffset, Opts);
 }
 
 Value *rseqcc::createAreaOffset(IRBuilderBase &B, const Subtarget &Sub,

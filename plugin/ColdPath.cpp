@@ -10,9 +10,9 @@
 #include "Outline.h"
 
 #include "Markers.h"
+#include "Offshoot.h"
 #include "rseqcc/detail/abi.h"
 
-#include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -21,58 +21,6 @@ using namespace llvm;
 using namespace rseqcc;
 
 namespace {
-
-Function *declareLike(Function &Critical, FunctionType *T) {
-  Function *Cold = Function::Create(T, Function::InternalLinkage,
-                                    Critical.getName() + ".rseq_cold",
-                                    Critical.getParent());
-  // Keep what describes the target and the instrumentation.
-  for (const Attribute A : Critical.getAttributes().getFnAttrs()) {
-    const StringRef Name = A.isStringAttribute()
-                               ? A.getKindAsString()
-                               : Attribute::getNameFromAttrKind(A.getKindAsEnum());
-    if (A.isStringAttribute()
-            ? Name != CriticalTag && !Name.starts_with("instrument-function")
-            : Name.starts_with("sanitize_") ||
-                  is_contained({"uwtable", "optnone", "noredzone", "strictfp",
-                                "shadowcallstack", "fn_ret_thunk_extern",
-                                "noimplicitfloat", "null_pointer_is_valid"},
-                               Name))
-      Cold->addFnAttr(A);
-  }
-  Cold->addFnAttr(Attribute::NoInline);
-  Cold->setDoesNotThrow();
-  return Cold;
-}
-
-/// Makes debuggers show the critical function as inlined into its cold path.
-void describe(Function &Cold, const Function &Critical) {
-  LLVMContext &Context = Cold.getContext();
-  DILocation *Call = nullptr;
-  if (const DISubprogram *Model = Critical.getSubprogram()) {
-    DIBuilder Info(*Cold.getParent(), false, Model->getUnit());
-    DISubprogram *Own = Info.createFunction(
-        Model->getUnit(), Cold.getName(), Cold.getName(), Model->getFile(),
-        Model->getLine(), Info.createSubroutineType(Info.getOrCreateTypeArray({})),
-        Model->getLine(), DINode::FlagArtificial,
-        DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit);
-    Info.finalizeSubprogram(Own);
-    Cold.setSubprogram(Own);
-    Call = DILocation::get(Context, Model->getLine(), 0, Own);
-  }
-  DenseMap<const MDNode *, MDNode *> Cache;
-  for (Instruction &I : instructions(Cold)) {
-    I.setMetadata(LLVMContext::MD_loop, nullptr);
-    I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
-    const DebugLoc Old = I.getDebugLoc();
-    I.setDebugLoc(
-        Call && Old
-            ? DILocation::get(Context, Old.getLine(), Old.getCol(),
-                              Old.getScope(),
-                              DebugLoc::appendInlinedAt(Old, Call, Context, Cache))
-            : Call);
-  }
-}
 
 /// Atomic, so that `peek` never sees it torn or early.
 void storeCommit(IRBuilderBase &B, CommitCall Commit) {
@@ -150,12 +98,8 @@ void finishLockedCopy(Function &Cold, Value *Notes) {
 Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
   Function &Critical = Edge.function();
   LLVMContext &Context = Critical.getContext();
-  Function *Cold = declareLike(
-      Critical,
-      FunctionType::get(Edge.Results,
-                        to_vector(map_range(
-                            Edge.Inputs, [](Value *V) { return V->getType(); })),
-                        false));
+  Function *Cold = declareOffshoot(Critical, Edge.Inputs.getArrayRef(), Edge.Results, ".rseq_cold");
+  Cold->setDoesNotThrow();
   auto *Entry = BasicBlock::Create(Context, "", Cold);
   auto *Ask = BasicBlock::Create(Context, "", Cold);
 
@@ -196,6 +140,6 @@ Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
     B.CreateCondBr(B.CreateIsNeg(B.CreateExtractValue(Outcome, 0)), Ask, Done);
     IRBuilder<>(Done).CreateRet(Outcome);
   }
-  describe(*Cold, Critical);
+  showAsInlined(*Cold, Critical);
   return Cold;
 }

@@ -193,37 +193,44 @@ private:
     struct Site {
       CallInst *Call;
       const Entry *Of;
-      Value *AreaOffset;
+      /// Null for a retry, which is in the cold path already.
+      Function *Cold;
       bool IsInLoop;
+      /// Where the area's offset is computed.
+      Instruction *Early;
     };
     SmallVector<Site> Sites;
     const DominatorTree Dominators(F);
     const LoopInfo Loops(Dominators);
     for (Instruction &I : instructions(F))
       if (const Entry *E = EntryFor(I)) {
+        auto *Call = cast<CallInst>(&I);
         // A retry must not go on with an offset that the runtime has replaced.
-        const bool IsRetry = cast<CallInst>(I).getCalledFunction()->getName() ==
-                             E->Retry;
+        const bool IsRetry = Call->getCalledFunction()->getName() == E->Retry;
         const Loop *Around = IsRetry ? nullptr : Loops.getLoopFor(I.getParent());
-        Instruction *Early = &I;
-        if (Around && !F.hasOptNone())
-          Early = Dominators.getNode(Around->getOutermostLoop()->getHeader())
-                      ->getIDom()
-                      ->getBlock()
-                      ->getTerminator();
-        IRBuilder<> B(Early);
-        Sites.push_back({cast<CallInst>(&I), E,
-                         createAreaOffset(B, E->Source.Sub, E->Source.UsesCid,
-                                          /*MayBeStale=*/!IsRetry),
-                         Around != nullptr});
+        Sites.push_back(
+            {Call, E, IsRetry ? nullptr : F.getParent()->getFunction(E->Cold),
+             Around != nullptr,
+             Around ? Dominators.getNode(Around->getOutermostLoop()->getHeader())
+                          ->getIDom()
+                          ->getBlock()
+                          ->getTerminator()
+                    : Call});
       }
 
-    for (const auto &[Call, E, AreaOffset, IsInLoop] : Sites) {
-      const bool IsRetry = Call->getCalledFunction()->getName() == E->Retry;
-      lowerCall(*Call, Translation(E->Source, *Call, IsInLoop, *Passes),
-                IsRetry ? nullptr : F.getParent()->getFunction(E->Cold),
-                AreaOffset, Settings.Opts);
+    const std::optional<Resumption> Resume =
+        Sites.size() == 1 && Sites[0].Cold && !Sites[0].IsInLoop
+            ? createResumption(*Sites[0].Call, *Sites[0].Cold)
+            : std::nullopt;
+    SmallVector<Value *> AreaOffsets;
+    for (const Site &S : Sites) {
+      IRBuilder<> B(S.Early);
+      AreaOffsets.push_back(createAreaOffset(B, S.Of->Source.Sub, S.Of->Source.UsesCid,
+                                             /*MayBeStale=*/S.Cold != nullptr));
     }
+    for (const auto [S, AreaOffset] : zip(Sites, AreaOffsets))
+      lowerCall(*S.Call, Translation(S.Of->Source, *S.Call, S.IsInLoop, *Passes),
+                S.Cold, Resume, AreaOffset, Settings.Opts);
     // Otherwise the switch on the exit's number stays on the fast path.
     Passes->run(F, F.hasOptNone()
                        ? "instsimplify"

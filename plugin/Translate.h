@@ -4,6 +4,7 @@
 #define RSEQCC_PLUGIN_TRANSLATE_H
 
 #include "Passes.h"
+#include "Resume.h"
 #include "Select.h"
 
 namespace rseqcc {
@@ -67,9 +68,9 @@ std::string emitAreaOffset(const Subtarget &);
 /// The position of a temporary among the asm statement's outputs.
 unsigned outputNumber(const Machine &, Reg);
 
-/// Replaces the call by the sequence. When that fails it calls `Cold`, or, if
-/// there is none, gives -1 as the exit.
-void lowerCall(llvm::CallInst &, const Translation &, llvm::Function *Cold,
+/// Replaces the call by the sequence. When that fails it leaves through the
+/// resumption, or calls `Cold`, or, with neither, gives -1 as the exit.
+void lowerCall(llvm::CallInst &, const Translation &, llvm::Function *Cold, const std::optional<Resumption> &,
                llvm::Value *AreaOffset, const Options &);
 
 /// Computes the offset of the thread's area, which is the same in all threads.
