@@ -10,6 +10,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 install_packages() { "$root/scripts/install-packages" "$@"; }
 
+# Installs the packages of a list in which MAJOR stands for LLVM's version.
+# Usage: install_list FILE [--optional]
+install_list() {
+  sed -e '/^#/d' -e "s/MAJOR/$llvm_major/" "$1" | xargs "$root/scripts/install-packages" "${@:2}"
+}
+
 # Configures the project, and builds the named targets or else the default ones.
 # Arguments that start with -D go to the configuration step.
 build_project() {
