@@ -69,7 +69,8 @@ def run_rounds(
 ) -> Samples:
     """Gives each allocator one turn a round, so that drift affects all alike."""
     samples: Samples = {allocator.name: [] for allocator in allocators}
-    for number in range(rounds):
+    # Memory, unlike time, hardly varies.
+    for number in range(rounds if UNITS[workload] == "ns" else min(rounds, 3)):
         first = number % len(allocators)
         for allocator in allocators[first:] + allocators[:first]:
             if sample := measure(program, workload, allocator):

@@ -155,7 +155,7 @@ double pairs() {
 }
 
 double handover() {
-  constexpr size_t count = 50'000 * pipe_of_blocks::burst;
+  constexpr size_t count = 25'000 * pipe_of_blocks::burst;
   std::vector<pipe_of_blocks> pipes(std::max<size_t>(cpus.size() / 2, 1));
   const auto work = [&](size_t thread) {
     if (thread % 2 == 0)
@@ -172,7 +172,7 @@ double crowded() { return churn(16); }
 
 double bulk() {
   constexpr size_t count = 500'000;
-  constexpr size_t passes = 4;
+  constexpr size_t passes = 3;
   const auto work = [](size_t thread) {
     std::vector<char *> live(count);
     random_bits random(thread << 32);

@@ -19,6 +19,14 @@ namespace {
   return old;
 }
 
+[[rseq::critical]] bool start_list(size_t id, free_block *block) {
+  free_block *&top = caches.local()[id];
+  if (top)
+    return false;
+  top = block;
+  return true;
+}
+
 // Freeing a block twice makes its list a cycle.
 void check_length(size_t id, size_t length) {
   if (length > classes[id].capacity)
@@ -75,11 +83,15 @@ void *refill(size_t id) {
   return batch.blocks[0];
 }
 
-void flush(size_t id, void *pointer) {
+void insert(size_t id, void *pointer) {
+  auto *block = new (pointer) free_block{nullptr, classes[id].capacity - 1};
+  if (start_list(id, block))
+    return;
   central::batch batch;
-  free_block *rest = unlink_batch(id, exchange(id, nullptr), batch);
-  auto *list = new (pointer) free_block{rest, room_above(rest, id) - 1};
-  give_list(id, exchange(id, list));
+  block->next = unlink_batch(id, exchange(id, nullptr), batch);
+  if (block->next)
+    block->room = block->next->room - 1;
+  give_list(id, exchange(id, block));
   central::give(id, batch);
 }
 

@@ -22,10 +22,6 @@ using free_lists = std::array<free_block *, class_count>;
 // Hidden, so that the fast paths need not load its address.
 [[gnu::visibility("hidden")]] inline rseqcc::percpu<free_lists> caches;
 
-inline size_t room_above(const free_block *top, size_t id) {
-  return __builtin_expect(top != nullptr, 1) ? top->room : classes[id].capacity;
-}
-
 // Returns a cached block, or else what if_empty(argument) does.
 template <void *(&if_empty)(size_t)>
 [[rseq::critical]] inline void *pop(size_t id, size_t argument) {
@@ -37,17 +33,16 @@ template <void *(&if_empty)(size_t)>
   return block;
 }
 
-// Caches a block, or else calls if_full(pointer).
-template <void (&if_full)(void *)>
+// Caches a block, or calls otherwise(pointer) if its list is empty or full.
+template <void (&otherwise)(void *)>
 [[rseq::critical]] inline void push(size_t id, void *pointer) {
   free_block *&top = caches.local()[id];
   free_block *below = top;
-  const size_t room = room_above(below, id);
-  if (__builtin_expect(room == 0, 0))
-    return if_full(pointer);
+  if (__builtin_expect(below == nullptr || below->room == 0, 0))
+    return otherwise(pointer);
   auto *block = static_cast<free_block *>(pointer);
+  block->room = below->room - 1;
   block->next = below;
-  block->room = room - 1;
   top = block;
 }
 
@@ -55,8 +50,9 @@ template <void (&if_full)(void *)>
 // Returns null if the system has no memory.
 void *refill(size_t id);
 
-// Sends a batch to the central heap, and caches `pointer`.
-void flush(size_t id, void *pointer);
+// Caches a block that push() would not: it starts a list, or makes room by
+// sending a batch to the central heap.
+void insert(size_t id, void *pointer);
 
 // Sends every CPU's blocks to the central heap.
 void drain();

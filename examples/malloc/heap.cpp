@@ -118,7 +118,7 @@ void *resize(void *pointer, size_t size) {
 [[gnu::noinline]] void release_slowly(void *pointer) noexcept {
   segment &owner = segment_of(pointer);
   if (const size_t id = class_at(pointer); id != no_class)
-    cpu_cache::flush(id, pointer);
+    cpu_cache::insert(id, pointer);
   else if (owner.huge_length != 0)
     system::unmap(&owner, owner.huge_length);
   else

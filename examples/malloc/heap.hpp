@@ -20,7 +20,7 @@ template <void *(&slow_path)(size_t) = allocate_slowly>
   return cpu_cache::pop<slow_path>(class_of_small[size], size);
 }
 
-// What is not a block finds its cache full, so it needs no test here.
+// What is not a block finds its list empty, so it needs no test here.
 [[gnu::always_inline]] inline void release(void *pointer) {
   if (__builtin_expect(pointer != nullptr, 1))
     cpu_cache::push<release_slowly>(class_at(pointer), pointer);

@@ -39,7 +39,7 @@ constexpr size_t class_of(size_t size) {
   return (4 * step_shift) + ((size - 1) >> step_shift) - 11;
 }
 
-// The class of whatever is larger than a block. Its cache has no room.
+// The class of whatever is larger than a block. Nothing of it is cached.
 constexpr size_t no_class = 0;
 constexpr size_t class_count = class_of(max_block_size) + 1;
 

@@ -1,7 +1,8 @@
 // A program on the allocator loads and unloads a library that has sequences and
 // a runtime of its own. A program on glibc loads and unloads the allocator.
 //
-// RUN: %cc -O1 -fno-builtin -DLIBRARY -shared -fPIC %s %runtime -o %t.so
+// RUN: %cc -O1 -fno-builtin -DLIBRARY -shared -fPIC %s -o %t.so \
+// RUN:   -L%build/lib -lrseqcc -Wl,-rpath,%build/lib
 // RUN: %cc -O1 -fno-builtin %s %runtime -ldl -o %t
 // RUN: %on_both_backends env LD_PRELOAD=%library %t guest %t.so
 // RUN: %on_both_backends %t allocator %library

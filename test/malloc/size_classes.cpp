@@ -26,6 +26,5 @@ int main() {
     EXPECT(kind.span_blocks * kind.size <= kind.span_pages * page_size);
     cache_bytes += kind.capacity * kind.size;
   }
-  EXPECT_EQ(classes[no_class].capacity, 0);
   EXPECT(cache_bytes <= 33 * mib / 10);
 }
