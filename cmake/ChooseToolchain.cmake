@@ -87,7 +87,10 @@ endif()
 enable_language(C CXX)
 
 if(NOT RSEQCC_PLUGIN)
-  find_package(LLVM REQUIRED CONFIG QUIET)
+  # It reports each library that it misses, none of which we need.
+  set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
+  find_package(LLVM REQUIRED CONFIG)
+  unset(CMAKE_MESSAGE_LOG_LEVEL)
   if(NOT LLVM_VERSION_MAJOR IN_LIST RSEQCC_LLVM_MAJORS)
     message(FATAL_ERROR "${LLVM_DIR} has LLVM ${LLVM_VERSION_MAJOR}, but rseqcc "
                         "supports only these versions: ${supported}.")

@@ -15,7 +15,8 @@ install(DIRECTORY docs/ TYPE DOC)
 
 if(TARGET rseqcc_plugin)
   set_target_properties(rseqcc_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS rseqcc_plugin rseqcc_tool)
+  install(TARGETS rseqcc_plugin rseqcc_tool
+          LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 elseif(RSEQCC_PLUGIN AND NOT RSEQCC_RUNTIME_ONLY)
   file(REAL_PATH "${RSEQCC_PLUGIN}" plugin)
   install(FILES "${plugin}" TYPE LIB RENAME rseqcc.so)
