@@ -83,6 +83,10 @@ def run_rounds(
     return samples
 
 
+def typical(rounds: list[Sample]) -> Sample:
+    return Sample(median(s.figure for s in rounds), median(s.peak for s in rounds))
+
+
 def ratios(samples: Samples, name: str) -> list[float]:
     """How many times our figure the named allocator's was, in each round."""
     return [it.figure / ours.figure for it, ours in zip(samples[name], samples[OURS])]
@@ -105,7 +109,7 @@ def print_report(results: dict[str, Samples]) -> None:
     names = list(next(iter(results.values())))
     figures, peaks, gains = [], [], []
     for workload, samples in results.items():
-        medians = [Sample(*map(median, zip(*samples[name]))) for name in names]
+        medians = [typical(samples[name]) for name in names]
         unit = UNITS[workload]
         figures.append([f"{workload}, {unit}", *(f"{m.figure:.1f}" for m in medians)])
         peaks.append([workload, *(f"{m.peak:.0f}" for m in medians)])

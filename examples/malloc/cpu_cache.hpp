@@ -20,7 +20,8 @@ static_assert(sizeof(free_block) <= min_block_size);
 using free_lists = std::array<free_block *, class_count>;
 
 // Hidden, so that the fast paths need not load its address.
-[[gnu::visibility("hidden")]] inline rseqcc::percpu<free_lists> caches;
+[[gnu::visibility("hidden"),
+  clang::no_destroy]] inline rseqcc::percpu<free_lists> caches;
 
 // Returns a cached block, or else what if_empty(argument) does.
 template <void *(&if_empty)(size_t)>
