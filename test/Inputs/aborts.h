@@ -24,7 +24,7 @@ static inline unsigned offset_in_range(const struct rseqcc_abort_point *point) {
 // Whether this is the commit, or the last access of a sequence that has none.
 static inline bool ends_range(const struct rseqcc_abort_point *point) {
   size_t count = 0;
-  const struct rseqcc_abort_point *points = rseqcc_abort_points(&count);
+  const struct rseqcc_abort_point *points = rseqcc_get_abort_points(&count);
   return point + 1 == points + count || point[1].range != point->range;
 }
 
@@ -33,7 +33,7 @@ static inline bool ends_range(const struct rseqcc_abort_point *point) {
 static inline void
 abort_everywhere(bool (*visit)(const struct rseqcc_abort_point *)) {
   size_t count = 0;
-  const struct rseqcc_abort_point *points = rseqcc_abort_points(&count);
+  const struct rseqcc_abort_point *points = rseqcc_get_abort_points(&count);
   EXPECT(count > 0);
   bool *reached = (bool *)calloc(count, sizeof(bool));
   EXPECT(reached != NULL);

@@ -84,7 +84,7 @@ int main(void) {
   } else {
     size_t count = 0;
     EXPECT_EQ(
-        rseqcc_abort_at(rseqcc_abort_points(&count), run_add, NULL, &added),
+        rseqcc_abort_at(rseqcc_get_abort_points(&count), run_add, NULL, &added),
         -1);
     EXPECT_EQ(errno, ENOTSUP);
   }

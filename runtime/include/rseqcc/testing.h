@@ -41,7 +41,7 @@ extern const struct rseqcc_abort_point
 
 // The points of the calling executable or library: none without the flag.
 static inline const struct rseqcc_abort_point *
-rseqcc_abort_points(size_t *count) {
+rseqcc_get_abort_points(size_t *count) {
   *count = ((uintptr_t)rseqcc_detail_points_end -
             (uintptr_t)rseqcc_detail_points_begin) /
            sizeof(struct rseqcc_abort_point);
@@ -151,7 +151,7 @@ static inline int rseqcc_abort_at(const struct rseqcc_abort_point *point,
     return -1;
   }
   size_t count = 0;
-  const struct rseqcc_abort_point *points = rseqcc_abort_points(&count);
+  const struct rseqcc_abort_point *points = rseqcc_get_abort_points(&count);
   memset(&rseqcc_detail_trial, 0, sizeof rseqcc_detail_trial);
   rseqcc_detail_trial.interference = interference;
   rseqcc_detail_trial.context = context;

@@ -161,7 +161,7 @@ static bool check_case(const struct test_case *test) {
     if (!agrees(test, input, NULL))
       return false;
   size_t count = 0;
-  const struct rseqcc_abort_point *points = rseqcc_abort_points(&count);
+  const struct rseqcc_abort_point *points = rseqcc_get_abort_points(&count);
   for (size_t i = 0; i < count && backend_is_rseq(); ++i) {
     const bool chosen = mix(0, i) % (100 * POINTS_PER_ABORT) < scaled(100);
     if ((chosen || ends_range(&points[i])) &&
