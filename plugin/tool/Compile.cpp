@@ -150,14 +150,16 @@ Expected<std::string> tripleFor(StringRef Target) {
                            "'; use x86_64, aarch64 or riscv64");
 }
 
-/// Leaves out what would load the plugin a second time, write a file, or put
-/// off code generation until the link.
+/// Leaves out what would load the plugin a second time, write a file, disguise
+/// a source's path, or put off code generation until the link.
 bool isUnwanted(StringRef Flag) {
   return startsWithAny(
       Flag, {"-fplugin", "-fpass-plugin", "--coverage", "-ftest-coverage",
              "-fsave-optimization-record", "-foptimization-record",
-             "-fstack-usage", "-Wp,-M", "-flto", "-ffat-lto", "-fsanitize=cfi",
-             "-fwhole-program-vtables", "-fvirtual-function-elimination"});
+             "-fstack-usage", "-ffile-prefix-map", "-fdebug-prefix-map",
+             "-fdebug-compilation-dir=", "-ffile-compilation-dir", "-Wp,-M",
+             "-flto", "-ffat-lto", "-fsanitize=cfi", "-fwhole-program-vtables",
+             "-fvirtual-function-elimination"});
 }
 
 bool isForOneMachine(StringRef Flag) {

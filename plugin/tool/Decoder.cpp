@@ -286,7 +286,8 @@ public:
   explicit X86Decoder(const Binary &File)
       : MCDecoder(File, {0x53053053, 7, std::nullopt,
                          registers({{1, 2}, {4, 5}, {8, 9}, {17, 24}}),
-                         registers({{3, 3}, {6, 6}, {12, 15}})}) {}
+                         registers({{3, 3}, {6, 6}, {12, 15}}),
+                         registers({{6, 7}})}) {}
 
 private:
   /// The five operands of an address.
@@ -401,7 +402,8 @@ public:
   explicit AArch64Decoder(const Binary &File)
       : MCDecoder(File,
                   {0xd428bc00, 31, std::nullopt, registers({{0, 7}, {64, 71}}),
-                   registers({{19, 29}, {72, 79}})}) {}
+                   registers({{19, 29}, {72, 79}}),
+                   registers({{29, 29}, {31, 31}})}) {}
 
 private:
   void refineFlow(const MCInst &Raw, Instruction &I) const override {
@@ -441,7 +443,8 @@ class RISCVDecoder final : public MCDecoder {
 public:
   explicit RISCVDecoder(const Binary &File)
       : MCDecoder(File, {0xf1401073, 2, 3, registers({{10, 17}, {42, 49}}),
-                         registers({{8, 9}, {18, 27}, {40, 41}, {50, 59}})}),
+                         registers({{8, 9}, {18, 27}, {40, 41}, {50, 59}}),
+                         registers({{2, 2}, {8, 8}})}),
         File(File) {}
 
 private:

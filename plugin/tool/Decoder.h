@@ -63,6 +63,8 @@ struct Conventions {
   std::optional<unsigned> GlobalPointer;
   RegisterSet Arguments;
   RegisterSet KeptByCalls;
+  /// The stack and frame pointers.
+  RegisterSet Frame;
 };
 
 class Decoder {

@@ -77,7 +77,7 @@ private:
       RangeLine = 0;
       if (InRange && !InOwnBody)
         Found.push_back({Host.str(), true, {}});
-    } else {
+    } else if (!Label.starts_with(".Lrseqcc_descriptor")) {
       if (Label.starts_with(".Lrseqcc_end"))
         InRange = false;
       add((Label + ":").str(), true);
@@ -108,7 +108,7 @@ private:
         {join(Words, " "), IsLabel ? 0 : Line, IsLabel, InRange});
   }
 
-  /// Keeps the labels that an instruction names, if they lead to one.
+  /// Keeps the labels that an instruction names.
   static void dropUnusedLabels(Listing &L) {
     StringSet<> Used;
     for (const AssemblyLine &Line : L.Lines)

@@ -187,37 +187,63 @@ private:
     return ArmingReads[Register];
   }
 
-  bool canSeeInto(const Instruction &Call) const {
-    const Section *Home = Call.Target ? File.sectionAt(*Call.Target) : nullptr;
-    return Home != nullptr && !Home->Name.contains(".plt");
+  /// Where a value is, just before the instruction at Address: in Register, or
+  /// in a Slot of the stack frame if that is not empty.
+  struct Holder {
+    uint64_t Address;
+    unsigned Register;
+    std::string Slot = {};
+
+    bool operator<(const Holder &Other) const {
+      return std::tie(Address, Register, Slot) <
+             std::tie(Other.Address, Other.Register, Other.Slot);
+    }
+  };
+
+  /// Adds the places where the value is after I, or returns false if I uses it.
+  /// Compilers copy and spill dead values, so passing one on is not yet a use.
+  bool follow(const Instruction &I, const Holder &H,
+              SmallVectorImpl<Holder> &After) const {
+    const Conventions &Rules = Code.conventions();
+    const bool InSlot = !H.Slot.empty();
+    if (!InSlot && I.PlaceRegisters[H.Register])
+      return false;
+    if (InSlot ? I.Loads && I.Place == H.Slot : I.Operands[H.Register]) {
+      const bool Spills = I.Stores && !I.Loads && I.PlaceRegisters.any() &&
+                          (I.PlaceRegisters & ~Rules.Frame).none();
+      if (inRange(I.Address) || I.Goes != Flow::Next ||
+          (!Spills && (I.Stores || I.Writes.none())))
+        return false;
+      if (Spills)
+        After.push_back({I.end(), 0, I.Place});
+      for (unsigned R = 0; !Spills && R < I.Writes.size(); ++R)
+        if (I.Writes[R])
+          After.push_back({I.end(), R});
+    }
+
+    bool Survives =
+        InSlot ? !I.Stores || I.Place != H.Slot : !I.Writes[H.Register];
+    if (I.Goes == Flow::Call && !InSlot) {
+      Survives = Rules.KeptByCalls[H.Register];
+      if (I.Target && Rules.Arguments[H.Register])
+        After.push_back({*I.Target, H.Register});
+    }
+    if (Survives)
+      for (const uint64_t Next : successors(I))
+        After.push_back({Next, H.Register, H.Slot});
+    return true;
   }
 
-  /// Finds an instruction that uses what an abort leaves in Register. An
-  /// argument register is followed into callees; one that the abort path itself
-  /// hands to unseen code counts as used.
+  /// Finds an instruction that uses what an abort leaves in Register.
   std::optional<uint64_t> findUseAfterAbort(unsigned Register) const {
-    const Conventions &Rules = Code.conventions();
-    std::set<uint64_t> Seen;
-    SmallVector<std::pair<uint64_t, bool>> Work = {{Sequence.Abort, false}};
+    std::set<Holder> Seen;
+    SmallVector<Holder> Work = {{Sequence.Abort, Register}};
     while (!Work.empty() && Seen.size() < MaxAbortPath) {
-      const auto [Address, InCallee] = Work.pop_back_val();
+      const Holder H = Work.pop_back_val();
       const std::optional<Instruction> I =
-          Seen.insert(Address).second ? Code.decode(Address) : std::nullopt;
-      if (!I)
-        continue;
-      if (I->Reads[Register])
-        return Address;
-      const bool Calls = I->Goes == Flow::Call;
-      const bool Leaves = Calls || (I->Goes == Flow::Jump && I->Target);
-      if (Leaves && Rules.Arguments[Register] && !canSeeInto(*I)) {
-        if (!InCallee)
-          return Address;
-      } else if (Calls && Rules.Arguments[Register] && I->Target) {
-        Work.emplace_back(*I->Target, true);
-      } else if (Calls ? Rules.KeptByCalls[Register] : !I->Writes[Register]) {
-        for (const uint64_t Next : successors(*I))
-          Work.emplace_back(Next, InCallee);
-      }
+          Seen.insert(H).second ? Code.decode(H.Address) : std::nullopt;
+      if (I && !follow(*I, H, Work))
+        return H.Address;
     }
     return std::nullopt;
   }

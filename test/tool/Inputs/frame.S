@@ -62,17 +62,29 @@
   JUMP 5b
 .endm
 
-// Unless a sequence says otherwise, STORE stores its second argument through
-// its first, and LOAD loads through the first into a temporary.
+// STORE stores the second argument, the "input", through the first. LOAD loads
+// through the first into a temporary.
 #if defined(__x86_64__)
 #define LOAD movq (%rdi), %rcx
 #define STORE movq %rsi, (%rdi)
+#define CHANGE_INPUT incl %esi
+#define RESTORE_INPUT movq %r9, %rsi
+#define SPILL_INPUT movq %rsi, 16(%rsp)
+#define RELOAD_INPUT movq 16(%rsp), %rsi
 #elif defined(__aarch64__)
 #define LOAD ldr x10, [x0]
 #define STORE str x1, [x0]
+#define CHANGE_INPUT add w1, w1, 1
+#define RESTORE_INPUT mov x1, x19
+#define SPILL_INPUT str x1, [sp, 16]
+#define RELOAD_INPUT ldr x1, [sp, 16]
 #else
 #define LOAD ld t1, 0(a0)
 #define STORE sd a1, 0(a0)
+#define CHANGE_INPUT addiw a1, a1, 1
+#define RESTORE_INPUT mv a1, s1
+#define SPILL_INPUT sd a1, 16(sp)
+#define RELOAD_INPUT ld a1, 16(sp)
 #endif
 
 .section .note.GNU-stack, "", %progbits

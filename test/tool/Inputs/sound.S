@@ -31,6 +31,15 @@ begin stub_in_another_section
   JUMP 5b
 #endif
 
+// Unoptimised code spills registers that it will never use.
+begin spills_dead_value
+  CHANGE_INPUT
+  STORE
+stub
+  SPILL_INPUT
+  RESTORE_INPUT
+  JUMP 5b
+
 begin listed_twice
   STORE
 finish

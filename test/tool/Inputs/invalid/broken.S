@@ -10,8 +10,6 @@
 #define STORE_HALF movl %eax, %fs:8(%r8)
 #define SPOIL_ADDRESS xorq %rsi, %rax
 #define SPOIL_AREA movl $0, %r8d
-#define CHANGE_INPUT incl %esi
-#define RESTORE_INPUT movq %r9, %rsi
 #define IF_ZERO testq %rdx, %rdx; jz
 #define UPDATE LOAD; addq %rsi, %rcx; movq %rcx, (%rdi)
 #define ATOMIC_UPDATE addq %rsi, (%rdi)
@@ -25,8 +23,6 @@
 #define STORE_HALF str w9, [x8, 8]
 #define SPOIL_ADDRESS eor x9, x9, x1
 #define SPOIL_AREA mov x8, 0
-#define CHANGE_INPUT add w1, w1, 1
-#define RESTORE_INPUT mov x1, x19
 #define IF_ZERO cbz x2,
 #define UPDATE LOAD; add x10, x10, x1; str x10, [x0]
 #define ATOMIC_UPDATE .arch_extension lse; stadd x1, [x0]
@@ -40,8 +36,6 @@
 #define STORE_HALF sw t0, 8(a7)
 #define SPOIL_ADDRESS xor t0, t0, a1
 #define SPOIL_AREA li a7, 0
-#define CHANGE_INPUT addiw a1, a1, 1
-#define RESTORE_INPUT mv a1, s1
 #define IF_ZERO beqz a2,
 #define UPDATE LOAD; add t1, t1, a1; sd t1, 0(a0)
 #define ATOMIC_UPDATE amoadd.d zero, a1, (a0)
@@ -247,6 +241,16 @@ function slow_path
 // CHECK: passes_changed_input+{{.*}}: error: input {{.*}} [input]
 // CHECK: slow_path{{.*}}: note: it is used here after an abort
 
+begin reloads_changed_input
+  CHANGE_INPUT
+  STORE
+stub
+  SPILL_INPUT
+  RESTORE_INPUT
+  RELOAD_INPUT
+  JUMP 5b
+// CHECK: reloads_changed_input+{{.*}}: error: input {{.*}} [input]
+
 begin updates_early
   UPDATE
   LOAD
@@ -288,4 +292,4 @@ misaligned_descriptor:
 finish
 // CHECK: misaligned_descriptor{{.*}}: error: the descriptor is not aligned to 32 bytes [layout]
 
-// CHECK: 30 sequences, 32 errors
+// CHECK: 31 sequences, 33 errors
