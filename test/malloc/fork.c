@@ -48,7 +48,7 @@ int main(void) {
   const pthread_t threads[] = {start_thread(keep_allocating, NULL),
                                start_thread(keep_allocating, NULL),
                                start_thread(keep_allocating, &done)};
-  for (int i = 0; i < 30; ++i) {
+  for (int i = 0; i < 150; ++i) {
     const pid_t child = fork();
     if (child == 0) {
       expect_allocator();

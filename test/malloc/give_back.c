@@ -5,7 +5,6 @@
 #include "Inputs/heap_check.h"
 
 #include <sys/mman.h>
-#include <sys/prctl.h>
 
 enum { TOTAL_MIB = 128 };
 static void *blocks[TOTAL_MIB * MIB / 256];
@@ -49,8 +48,6 @@ static void locked_pages_are_cleared(void) {
 }
 
 int main(void) {
-  // Huge pages would blur the figures.
-  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   pin_to_cpu(0);
   expect_allocator();
   EXPECT(malloc(1) != NULL); // keeps the first segment mapped

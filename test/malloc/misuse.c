@@ -10,8 +10,6 @@
 // CHECK: rseqcc_malloc: double free or
 #include "Inputs/heap_check.h"
 
-#include <sys/prctl.h>
-
 int main(int argc, char **argv) {
   EXPECT(argc == 3);
   prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);

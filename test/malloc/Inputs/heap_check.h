@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
@@ -43,7 +44,12 @@ static inline size_t memory_statistic(int field) {
 }
 
 static inline size_t mapped_bytes(void) { return memory_statistic(0); }
-static inline size_t resident_bytes(void) { return memory_statistic(1); }
+
+static inline size_t resident_bytes(void) {
+  // From here on, huge pages must not blur the figures.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  return memory_statistic(1);
+}
 
 static inline bool holds_only(const void *block, int byte, size_t size) {
   const unsigned char *bytes = (const unsigned char *)block;
