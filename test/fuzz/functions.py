@@ -56,7 +56,7 @@ class Function(Expressions):
         self.width = pick([8, 16, 32, 32, 64, 64, 64 if target == "riscv64" else 128])
         self.commits = to_mutate or self.chance(92)
         self.stages = self.commits and self.chance(50)
-        self.depth = 1 if to_mutate else pick([1, 1, 2, 2, 3])
+        self.depth = 1 if to_mutate else pick([1, 1, 1, 2, 2, 3])
 
         self.parameters = {f"a{i}": self.any_type() for i in range(pick([0, 1, 2, 3]))}
         self.variables.update(self.parameters)
@@ -65,7 +65,7 @@ class Function(Expressions):
         ]
         self.prologue = pick([[], [], ["io->before++;"], ["opaque(io, 1);"]])
         self.declarations = []
-        for number in range(1 if to_mutate else pick([1, 1, 2, 2, 3, 4, 6])):
+        for number in range(1 if to_mutate else pick([1, 1, 1, 2, 2, 3, 5])):
             kind = self.any_type()
             value = self.of_type(kind, 1) if number else f"({kind})s->x_{kind}"
             self.declarations.append(f"{kind} v{number} = {value};")
@@ -87,6 +87,10 @@ class Function(Expressions):
 
     def value(self, kind):
         return self.of_type(kind, self.depth)
+
+    def new_value(self, kind):
+        """A commit that provably changes nothing is no commit to a mutation."""
+        return self.value(kind) + f" + ({kind})shared" * self.to_mutate
 
     def statement(self, nesting):
         forms = [self.assignment] * 3 + [self.stage] * 2 * self.stages
@@ -179,8 +183,7 @@ class Function(Expressions):
                 (name, "u32")
                 for name in self.random.sample(BIT_FIELDS, self.random.randrange(1, 3))
             ],
-            64: [("x_u8", "u8"), ("x_i32", "i32")]
-            + [("x_u16", "u16")] * self.chance(50),
+            64: [("x_u8", "u8"), ("x_i8", "i8"), ("x_u16", "u16"), ("x_i32", "i32")],
             128: [("x_u64", "u64"), ("x_i64", "i64")],
         }[self.width]
 
@@ -188,12 +191,13 @@ class Function(Expressions):
         fields = self.neighbours()
         self.random.shuffle(fields)
         values = [
-            f"const {kind} new_{name} = {self.value(kind)};" for name, kind in fields
+            f"const {kind} new_{name} = {self.new_value(kind)};"
+            for name, kind in fields
         ]
         return values + [f"s->{name} = new_{name};" for name, _ in fields]
 
     def commit_to(self, place, kind):
-        value = self.value(kind)
+        value = self.new_value(kind)
         forms = [
             f"{place} = {value};",
             f"COMMIT({place}, {value});",

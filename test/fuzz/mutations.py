@@ -38,7 +38,6 @@ SLOTS = [
     "&array[CID / 2]",
     "&array[CPU < 4 ? CPU : 4]",
     "&array[(u8)CPU]",
-    "&array[io->table[CPU]]",
     "&RSEQCC_AT(by_cpu, CPU % 2)",
     "io->slots",
 ]

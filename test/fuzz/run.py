@@ -23,7 +23,6 @@ from compiler import (
 from functions import Function
 from generate import QUIET, add_case_options, copies, program
 
-CASES_PER_FILE = 50
 FLAGS = [
     f"-I{pathlib.Path(__file__).resolve().parent}/Inputs",
     "-fplugin-arg-rseqcc-abort-points",
@@ -77,6 +76,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_case_options(parser)
     parser.add_argument("--invalid", action="store_true", help="break one rule in each")
+    parser.add_argument("--per-file", type=int, default=50, help="cases in a program")
     parser.add_argument("--runner", default="", help="a command that runs a program")
     parser.add_argument("--work", type=pathlib.Path, required=True)
     parser.add_argument("compiler", nargs="+", help="with the plugin and the runtime")
@@ -87,8 +87,8 @@ def main():
     seeds = range(options.seed, options.seed + options.cases)
     settings = zip(itertools.cycle(LEVELS), itertools.cycle(MACHINES[options.target]))
     counts = collections.Counter(failures=0)
-    for start, flags in zip(range(0, len(seeds), CASES_PER_FILE), settings):
-        batch = seeds[start:][:CASES_PER_FILE]
+    for start, flags in zip(range(0, len(seeds), options.per_file), settings):
+        batch = seeds[start:][: options.per_file]
         source = options.work / f"cases_{batch[0]}.c"
         command = options.compiler + FLAGS + " ".join(flags).split()
         try:

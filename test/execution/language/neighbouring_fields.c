@@ -17,17 +17,20 @@ CRITICAL void set_bytes(uint8_t kind) {
   ++header->age;
 }
 
-// The fields between the two keep their values.
+// Storing the whole struct says that the other fields may be rewritten too.
 CRITICAL void set_ends(uint8_t kind) {
-  struct header *header = &RSEQCC_LOCAL(headers);
-  --header->serial;
-  header->kind = kind;
+  struct header header = RSEQCC_LOCAL(headers);
+  --header.serial;
+  header.kind = kind;
+  RSEQCC_LOCAL(headers) = header;
 }
 
 CRITICAL void grow(uint16_t by) {
   struct header *header = &RSEQCC_LOCAL(headers);
   header->size += by;
   header->serial += header->size;
+  header->age = header->kind;
+  header->kind = 0;
 }
 
 CRITICAL void commit_whole(struct header header) {
@@ -72,7 +75,7 @@ static void scenario(void) {
   set_ends(7);
   EXPECT(header_is((struct header){7, 0, 3, UINT32_MAX}));
   grow(OPAQUE(0xffff));
-  EXPECT(header_is((struct header){7, 0, 2, 1}));
+  EXPECT(header_is((struct header){0, 7, 2, 1}));
 #ifndef __riscv
   check_sixteen_bytes();
 #endif

@@ -73,6 +73,17 @@ CRITICAL struct report add_and_report(long amount) {
   return report;
 }
 
+struct tally {
+  long marks[4];
+};
+
+// A restart must see the argument as the caller passed it.
+CRITICAL struct tally mark(struct tally tally) {
+  ++tally.marks[RSEQCC_LOCAL(slots).count % 4];
+  ++RSEQCC_LOCAL(slots).count;
+  return tally;
+}
+
 CRITICAL void halve(long *quotient, long *rest) {
   const long count = RSEQCC_LOCAL(slots).count;
   RSEQCC_LOCAL(slots).count = count / 2;
@@ -110,6 +121,8 @@ static void scenario(void) {
   long rest = 0;
   halve(&quotient, &rest);
   EXPECT(quotient == 3 && rest == 1 && slot->count == 3);
+
+  EXPECT_EQ(mark((struct tally){{10, 20, 30, 40}}).marks[3], 41);
 
   copy_byte_over_word(OPAQUE(2));
   EXPECT_EQ(slot->parts.word, 0xf3f3f3f3);

@@ -76,7 +76,8 @@ RACY void result_left_behind(long *out) {
   long &count = counts.local();
   if (count == 0)
     return;
-  *out = count--;
+  *out = count;
+  --count;
 }
 RACY void result_left_behind_when_closed(long *out) {
   if (closed)
@@ -204,14 +205,4 @@ RACY void local_array(unsigned k) {
   opaque(&tally);
   ++tally.words[counts.local() & 7];
   counts.local() = tally.words[k];
-}
-RACY void parameter_in_memory(large tally, unsigned k) {
-  ++tally.words[counts.local() & 7];
-  counts.local() = tally.words[k];
-}
-RACY large result_in_memory() {
-  large tally = {};
-  ++tally.words[counts.local() & 7];
-  ++counts.local();
-  return tally;
 }

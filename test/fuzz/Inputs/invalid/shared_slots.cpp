@@ -64,10 +64,6 @@ RACY void pointer_clamped() {
 }
 RACY void pointer_from_a_folded_table() { ++nodes[cpu() % 2]->value; }
 RACY void index_from_a_table(const unsigned *map) { ++array[map[cpu()]]; }
-RACY void index_through_memory(unsigned *scratch, unsigned *alias) {
-  *scratch = cpu();
-  ++array[*alias];
-}
 RACY void index_through_a_local_array(unsigned k) {
   const unsigned choices[] = {cpu(), cpu() / 2};
   ++array[choices[k]];
