@@ -30,10 +30,10 @@ enum class Op : uint8_t {
   Gate,       ///< Cold unless gate b of the gates a is open
   Slot,       ///< d = gate b of a + the handle at c; cold unless it carries
 
-  Copy,     ///< d = a
-  Constant, ///< d = the immediate a
-  Jump,     ///< Go to {l}
-  Branch,   ///< Go to {l} if a {cc} b
+  Copy,       ///< d = a
+  Constant,   ///< d = the immediate a
+  Jump,       ///< Go to {l}
+  Branch,     ///< Go to {l} if a {cc} b
   BranchZero, ///< Go to {l} if a {cc} 0, for equal and not equal
   BranchMask, ///< Optional. Go to {l} if (a & b) {cc} 0, likewise
   Compare,    ///< Optional. d = a {cc} b ? 1 : 0

@@ -19,7 +19,8 @@ namespace {
 using RegSet = SparseBitVector<>;
 
 Fault tooManyValues(const DebugLoc &Where, const Target &Arch) {
-  Fault Result(nullptr, "too many live values for the registers of " + Arch.Name);
+  Fault Result(nullptr,
+               "too many live values for the registers of " + Arch.Name);
   Result.Where = Where;
   return std::move(Result).advise(
       "a sequence cannot spill to the stack; use each value soon after loading "

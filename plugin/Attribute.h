@@ -10,11 +10,6 @@ namespace rseqcc {
 /// The annotation, and later the function attribute, of a critical function.
 constexpr llvm::StringLiteral CriticalTag = "rseqcc.critical";
 
-/// File-scope assembly that fails the build unless the passes remove it.
-constexpr llvm::StringLiteral TripWire =
-    ".error \"the rseqcc plugin did not run: with -save-temps, pass "
-    "-fpass-plugin=rseqcc.so as well as -fplugin=rseqcc.so\"";
-
 /// Must come before Clang parses its first attribute.
 void registerAttribute();
 

@@ -45,7 +45,6 @@ add_library(rseqcc_compiler OBJECT
   ../arch-templates/Targets.cpp
   ../arch-templates/X86_64.cpp)
 set_target_properties(rseqcc_compiler PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(rseqcc_compiler
@@ -63,7 +62,25 @@ target_precompile_headers(rseqcc_compiler PRIVATE
   <llvm/Transforms/Utils/Cloning.h>
   <llvm/Transforms/Utils/Local.h>)
 
+add_library(rseqcc_entry STATIC Plugin.cpp)
+target_link_libraries(rseqcc_entry PRIVATE rseqcc_compiler)
+set_target_properties(rseqcc_compiler rseqcc_entry PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  INTERPROCEDURAL_OPTIMIZATION OFF)
+set_target_properties(rseqcc_entry PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+# Another Clang lacks some of the symbols that we use. As weak references they
+# let the plugin load that far, and say which Clang it needs.
+set(weakened "${CMAKE_CURRENT_BINARY_DIR}/weakened.a")
+add_custom_command(OUTPUT "${weakened}"
+  COMMAND "${CMAKE_OBJCOPY}" --wildcard "--weaken-symbol=*4llvm*"
+          "--weaken-symbol=*5clang*" $<TARGET_FILE:rseqcc_entry> "${weakened}"
+  DEPENDS rseqcc_entry
+  VERBATIM)
+
 # Links no LLVM library: it uses the copy in the Clang that loads it.
-add_library(rseqcc_plugin MODULE Plugin.cpp)
+add_library(rseqcc_plugin MODULE VersionCheck.cpp "${weakened}")
 set_target_properties(rseqcc_plugin PROPERTIES OUTPUT_NAME rseqcc PREFIX "")
-target_link_libraries(rseqcc_plugin PRIVATE rseqcc_compiler)
+target_link_libraries(rseqcc_plugin PRIVATE
+  rseqcc_llvm -Wl,--whole-archive "${weakened}" -Wl,--no-whole-archive)

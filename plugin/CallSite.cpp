@@ -15,9 +15,9 @@ using namespace rseqcc;
 namespace {
 
 Constant *gatesIn(Module &M, bool UsesCid) {
-  return M.getOrInsertGlobal(UsesCid ? "rseqcc_detail_cid_gates"
-                                     : "rseqcc_detail_cpu_gates",
-                             ArrayType::get(Type::getInt64Ty(M.getContext()), 0));
+  return M.getOrInsertGlobal(
+      UsesCid ? "rseqcc_detail_cid_gates" : "rseqcc_detail_cpu_gates",
+      ArrayType::get(Type::getInt64Ty(M.getContext()), 0));
 }
 
 class CallLowering {
@@ -25,9 +25,10 @@ public:
   CallLowering(CallInst &Call, const Translation &Sequence)
       : Call(Call), Sequence(Sequence), Code(Sequence.Code), B(&Call) {}
 
-  void run(Function *Cold, const std::optional<Resumption> &Resume, Value *AreaOffset, const Options &Opts) {
-    const Assembly Text = emit(Code, Sequence.Source.Sub,
-                               Sequence.Source.Body.getName(), Opts);
+  void run(Function *Cold, const std::optional<Resumption> &Resume,
+           Value *AreaOffset, const Options &Opts) {
+    const Assembly Text =
+        emit(Code, Sequence.Source.Sub, Sequence.Source.Body.getName(), Opts);
     BasicBlock *Before = Call.getParent();
     After = Before->splitBasicBlock(&Call);
     Before->getTerminator()->eraseFromParent();
@@ -54,10 +55,11 @@ public:
         outputType(),
         to_vector(map_range(Operands, [](Value *V) { return V->getType(); })),
         false);
-    Statement = B.CreateCallBr(
-        Signature,
-        InlineAsm::get(Signature, Text.Text, Text.Constraints, /*SideEffects=*/true),
-        FallThrough, Labels, Operands);
+    Statement =
+        B.CreateCallBr(Signature,
+                       InlineAsm::get(Signature, Text.Text, Text.Constraints,
+                                      /*SideEffects=*/true),
+                       FallThrough, Labels, Operands);
     Statement->setDoesNotThrow();
 
     leave(FallThrough, Code.Blocks.back());
@@ -116,13 +118,14 @@ private:
 
   Value *pack() {
     BasicBlock &Entry = After->getParent()->getEntryBlock();
-    Value *Fields = IRBuilder<>(&Entry, Entry.begin())
-                        .CreateAlloca(ArrayType::get(B.getInt64Ty(),
-                                                     Code.Packed.size()));
+    Value *Fields =
+        IRBuilder<>(&Entry, Entry.begin())
+            .CreateAlloca(ArrayType::get(B.getInt64Ty(), Code.Packed.size()));
     for (const auto [Number, Input] : enumerate(Code.Packed)) {
       Value *V = compute(Input);
-      B.CreateStore(V->getType()->isIntegerTy() ? B.CreateZExt(V, B.getInt64Ty()) : V,
-                    B.CreateConstGEP1_64(B.getInt64Ty(), Fields, Number));
+      B.CreateStore(
+          V->getType()->isIntegerTy() ? B.CreateZExt(V, B.getInt64Ty()) : V,
+          B.CreateConstGEP1_64(B.getInt64Ty(), Fields, Number));
     }
     return Fields;
   }
@@ -130,9 +133,10 @@ private:
   Value *valueOf(const Outcome &Result) {
     if (Result.In == NoReg)
       return compute(Result.Is);
-    Value *V = Statement->getType()->isStructTy()
-                   ? B.CreateExtractValue(Statement, outputNumber(Code, Result.In))
-                   : Statement;
+    Value *V =
+        Statement->getType()->isStructTy()
+            ? B.CreateExtractValue(Statement, outputNumber(Code, Result.In))
+            : Statement;
     Type *T = Result.Is->getType();
     // What the sequence knows saves the caller an extension or a test.
     if (const unsigned Bits = Code.Registers[Result.In].ZeroAbove;
@@ -155,7 +159,8 @@ private:
     B.CreateBr(After);
   }
 
-  void fail(BasicBlock *Label, Function *Cold, const std::optional<Resumption> &Resume) {
+  void fail(BasicBlock *Label, Function *Cold,
+            const std::optional<Resumption> &Resume) {
     B.SetInsertPoint(Label);
     if (Resume) {
       CallInst *Rest = B.CreateCall(Resume->Callee, Resume->Arguments);
@@ -163,13 +168,15 @@ private:
       Rest->addFnAttr(Attribute::Cold);
       Rest->setAttributes(Rest->getAttributes().addRetAttributes(
           Call.getContext(),
-          AttrBuilder(Call.getContext(), Resume->Callee->getAttributes().getRetAttrs())));
+          AttrBuilder(Call.getContext(),
+                      Resume->Callee->getAttributes().getRetAttrs())));
       B.CreateRet(Rest->getType()->isVoidTy() ? nullptr : Rest);
       return;
     }
-    Value *Outcome = Cold ? callColdPath(B, *Cold, Call)
-                          : B.CreateInsertValue(PoisonValue::get(Call.getType()),
-                                                B.getInt32(-1), 0);
+    Value *Outcome = Cold
+                         ? callColdPath(B, *Cold, Call)
+                         : B.CreateInsertValue(PoisonValue::get(Call.getType()),
+                                               B.getInt32(-1), 0);
     for (const auto [Number, Phi] : enumerate(Results))
       Phi->addIncoming(B.CreateExtractValue(Outcome, Number), Label);
     B.CreateBr(After);
@@ -188,7 +195,8 @@ private:
 } // namespace
 
 void rseqcc::lowerCall(CallInst &Call, const Translation &Sequence,
-                       Function *Cold, const std::optional<Resumption> &Resume, Value *AreaOffset, const Options &Opts) {
+                       Function *Cold, const std::optional<Resumption> &Resume,
+                       Value *AreaOffset, const Options &Opts) {
   CallLowering(Call, Sequence).run(Cold, Resume, AreaOffset, Opts);
 }
 

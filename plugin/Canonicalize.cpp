@@ -72,10 +72,10 @@ bool expandMarkedStore(CallBase &Call) {
   const bool IsCommit = markerOf(&Call) == Marker::CommitBytes;
   if (!Size || *Size > 2 * MaxSplitCopy)
     return false;
-  MDNode *Tag = IsCommit ? createCommitTag(Call.getContext(),
-                                           orderFrom(constantOf(
-                                               Call.getOperand(4))))
-                         : nullptr;
+  MDNode *Tag = IsCommit
+                    ? createCommitTag(Call.getContext(),
+                                      orderFrom(constantOf(Call.getOperand(4))))
+                    : nullptr;
   for (StoreInst *Store : splitCopy(Call, *Size, Alignment, Align(1))) {
     if (IsCommit)
       tagCommit(*Store, Tag);
@@ -169,9 +169,9 @@ bool canonicalizeIntrinsic(IntrinsicInst &Call) {
     return true;
   case Intrinsic::fmuladd:
     // Fused in one copy and not in the other, the backends would differ.
-    replace(Call, B.CreateFAdd(B.CreateFMul(Call.getOperand(0),
-                                            Call.getOperand(1)),
-                               Call.getOperand(2)));
+    replace(Call,
+            B.CreateFAdd(B.CreateFMul(Call.getOperand(0), Call.getOperand(1)),
+                         Call.getOperand(2)));
     return true;
   default:
     return false;

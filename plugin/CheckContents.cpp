@@ -35,7 +35,8 @@ Fault threadLocalLookup(Sequence &S, Instruction &I) {
 Fault opaqueCall(Sequence &S, CallBase &Call, const Helpers &Callees) {
   if (Call.isInlineAsm())
     return inSequence(S, Call, "inline assembly")
-        .advise("the compiler cannot tell that it is safe to repeat; " + MoveIt);
+        .advise("the compiler cannot tell that it is safe to repeat; " +
+                MoveIt);
   const Function *Callee = Call.getCalledFunction();
   if (!Callee)
     return inSequence(S, Call, "virtual or indirect call")

@@ -31,8 +31,6 @@ Verdict checkFolded(Sequence &S, const Access &A) {
 
 /// Catches `slots[cpu() + 1]` beside `slots[cpu()]`, and slots that overlap.
 Verdict checkNeighbours(Sequence &S) {
-  // No array has a row for each CPU and yet is shorter than this.
-  constexpr int64_t FewestSlots = 16;
   std::map<std::pair<const Value *, int64_t>, const Access *> FirstUse;
   for (const Access &A : S.Facts.Accesses) {
     const Origin Address = S.Facts.of(A.Pointer);
@@ -50,10 +48,9 @@ Verdict checkNeighbours(Sequence &S) {
                              : A.Where.Root;
     const Access *First =
         FirstUse.try_emplace({Array, *Address.Scale}, &A).first->second;
-    const uint64_t Distance =
-        AbsoluteDifference(*Address.Bias, *S.Facts.of(First->Pointer).Bias);
     if (A.Where.Terms.size() == First->Where.Terms.size() &&
-        Distance >= Stride && Distance / Stride < FewestSlots)
+        areNeighbours(*Address.Bias, *S.Facts.of(First->Pointer).Bias,
+                      *Address.Scale))
       return Fault(A.Inst, "access to another CPU's slot")
           .because(First->Inst, "this access to the same array is for a "
                                 "different index")
@@ -72,13 +69,15 @@ bool isKnownNull(Sequence &S, const Value *Pointer, BasicBlock *BB) {
 }
 
 Verdict checkArgument(Sequence &S, CallBase &Call, Value *Argument) {
+  if (auto *Number = dyn_cast<PtrToIntInst>(Argument);
+      Number && S.Facts.isSlot(Number->getPointerOperand()))
+    Argument = Number->getPointerOperand();
   if (S.Facts.isSlot(Argument) || S.Facts.leadsToSlot(Argument))
     return Fault(&Call, "a slot's address is passed to a call that is not "
                         "inlined")
         .advise("the call runs outside the sequence, perhaps on another CPU; "
                 "pass a copy of the data, or make the callee an inline helper");
-  if (!S.Facts.isPerCpu(Argument) ||
-      isKnownNull(S, Argument, Call.getParent()))
+  if (!S.Facts.isPerCpu(Argument) || isKnownNull(S, Argument, Call.getParent()))
     return {};
 
   const Place Object(Argument, std::nullopt, Call.getDataLayout());
@@ -88,7 +87,8 @@ Verdict checkArgument(Sequence &S, CallBase &Call, Value *Argument) {
   });
   if (followsCommit(S, &Call) && !IsCommittedTo)
     return {};
-  return Fault(&Call, "a per-CPU object is passed to a call that is not inlined")
+  return Fault(&Call,
+               "a per-CPU object is passed to a call that is not inlined")
       .because(dyn_cast<Instruction>(Object.Root),
                "it is reached through this pointer from a slot, and no commit "
                "has unlinked it")
@@ -111,7 +111,8 @@ Verdict checkIdle(Sequence &S, Instruction &I) {
   return {};
 }
 
-/// Memory that only the index's value ties to this CPU needs an explicit commit.
+/// Memory that only the index's value ties to this CPU needs an explicit
+/// commit.
 Verdict checkUncommittedStore(Sequence &S, const Access &Store) {
   if (!Store.Writes || S.contains(Store.Inst) || followsCommit(S, Store.Inst) ||
       isa<AtomicRMWInst, AtomicCmpXchgInst>(Store.Inst) ||
@@ -150,7 +151,8 @@ Verdict rseqcc::checkIndexUse(Sequence &S) {
     return V;
 
   for (CallBase *Commit : S.Commits)
-    if (S.Facts.of(CommitCall{Commit}.address()).Is == Origin::Plain &&
+    if (const Origin Address = S.Facts.of(CommitCall{Commit}.address());
+        (Address.Is == Origin::Plain || Address.MayBeShared) &&
         !S.Facts.isForOneIndex(Commit->getParent()))
       return Fault(Commit, "commit to memory that every CPU can reach")
           .advise("compute the address from the index, or commit only after "
@@ -160,15 +162,16 @@ Verdict rseqcc::checkIndexUse(Sequence &S) {
       S.Commits.empty() && none_of(S.Facts.Accesses, [&](const Access &A) {
         return S.Facts.isPerCpu(A.Pointer);
       });
-  for (Instruction &I : instructions(*S.Facts.IndexRead->getFunction())) {
+  Function &F = *S.Facts.IndexRead->getFunction();
+  for (Instruction &I : instructions(F))
     // A call inside the sequence has a message of its own.
     if (isOpaqueCall(I) && !S.contains(&I))
       for (Value *Argument : cast<CallBase>(I).args())
         if (Verdict V = checkArgument(S, cast<CallBase>(I), Argument))
           return V;
+  for (Instruction &I : instructions(F))
     if (Verdict V = IsIdle ? checkIdle(S, I) : Verdict())
       return V;
-  }
   for (const Access &A : S.Facts.Accesses)
     if (Verdict V = checkUncommittedStore(S, A))
       return V;

@@ -17,6 +17,12 @@ using namespace rseqcc;
 
 namespace {
 
+/// False for a block that ends the program, as a failed assertion does.
+bool mayGoOn(const BasicBlock *BB) {
+  return !isa<UnreachableInst>(BB->getTerminator()) ||
+         any_of(*BB, [](const Instruction &I) { return I.mayThrow(); });
+}
+
 class StoreChecker {
 public:
   explicit StoreChecker(Sequence &S)
@@ -26,10 +32,10 @@ public:
     for (const Access &A : S.Facts.Accesses) {
       if (!S.contains(A.Inst))
         continue;
-      if (!A.Writes)
-        Reads.push_back(&A);
-      else if (markerOf(A.Inst) == Marker::Commit ||
-               (isStaged(*A.Inst) && S.Facts.isPerCpu(A.Pointer)))
+      const bool IsCommit = markerOf(A.Inst) == Marker::Commit;
+      if (!IsCommit)
+        (A.Writes ? Writes : Reads).push_back(&A);
+      if (IsCommit || (isStaged(*A.Inst) && S.Facts.isPerCpu(A.Pointer)))
         for (const Place &Address : addressesStoredBy(*A.Inst))
           Published.emplace_back(Address.Root, A.Inst);
     }
@@ -52,14 +58,12 @@ public:
       return Entry.first == Store.Where.Root &&
              Paths.reaches(Store.Inst, Entry.second);
     });
-    if (IsPublished && !Varying.contains(Store.Where.Root))
-      return {};
     if (Varying.contains(Store.Pointer) ||
         (!Store.Where.Size && Varying.contains(Store.Inst->getOperand(2))))
       return leftBehind(Store).advise(
           "its address or length may differ on the next attempt; write it as "
           "'stage', or store it after the commit");
-    if (const Instruction *Fork = forkThatSkips(Store))
+    if (const Instruction *Fork = IsPublished ? nullptr : forkThatSkips(Store))
       return leftBehind(Store)
           .because(Fork, "the next attempt may branch here and not make it")
           .advise("write it as 'stage', or store it after the commit");
@@ -102,11 +106,13 @@ private:
   /// Whether each attempt writes the place before it reads it.
   bool isOverwritten(const Access &Read) const {
     return !Varying.contains(Read.Pointer) &&
-           any_of(S.Facts.Accesses, [&](const Access &A) {
-             return A.Writes && S.contains(A.Inst) &&
-                    A.Where.covers(Read.Where) &&
-                    Paths.Dominators.dominates(A.Inst, Read.Inst);
-           });
+           isWrittenBefore(Read.Where, Read.Inst);
+  }
+
+  bool isWrittenBefore(const Place &Where, const Instruction *I) const {
+    return any_of(Writes, [&](const Access *A) {
+      return A->Where.covers(Where) && Paths.Dominators.dominates(A->Inst, I);
+    });
   }
 
   Verdict checkStaged(const Access &Store) {
@@ -127,24 +133,28 @@ private:
     return {};
   }
 
+  /// A copy stands for the bytes that it moves.
+  static const Value *contentsOf(const Access &Write) {
+    return isa<StoreInst>(Write.Inst) ? Write.Inst->getOperand(0) : Write.Inst;
+  }
+
   void collectSources(const Access &Store,
                       SmallSetVector<const Value *, 8> &Sources) const {
-    Sources.insert(isa<StoreInst>(Store.Inst) ? Store.Inst->getOperand(0)
-                                              : Store.Inst);
+    Sources.insert(contentsOf(Store));
     for (size_t Next = 0; Next != Sources.size(); ++Next) {
       auto *I = dyn_cast<Instruction>(const_cast<Value *>(Sources[Next]));
       if (!I || !S.contains(I))
         continue;
       if (I != Store.Inst)
         Sources.insert(I->op_begin(), I->op_end());
-      // A value may also come by way of a local.
+      if (isa<PHINode>(I))
+        for (const Instruction *Branch : Paths.deciders(I->getParent()))
+          Sources.insert(conditionOf(Branch));
+      // It may also come by way of a local, or of what the last attempt staged.
       for (const Access &Read : accessesOf(*I))
-        if (const AllocaInst *Local =
-                Read.Writes ? nullptr : localBehind(Read.Pointer))
-          for (const Use *U : usesOfAddress(Local))
-            if (cast<Instruction>(U->getUser())->mayWriteToMemory() &&
-                Paths.reaches(cast<Instruction>(U->getUser()), I))
-              Sources.insert(U->getUser());
+        for (const Access *Write : Writes)
+          if (!Read.Writes && meetInOneObject(Read.Where, Write->Where))
+            Sources.insert(contentsOf(*Write));
     }
   }
 
@@ -156,10 +166,8 @@ private:
     for (BasicBlock *BB : blocksFrom(S.Blocks.front()))
       for (Instruction &I : *BB) {
         const auto Touches = accessesOf(I);
-        const auto *Call = dyn_cast<CallBase>(&I);
-        const bool Aborts =
-            Call && Call->doesNotReturn() && Call->doesNotThrow();
-        if (isa<ReturnInst, ResumeInst>(I) || (isOpaqueCall(I) && !Aborts) ||
+        if (isa<ReturnInst, ResumeInst>(I) ||
+            (isOpaqueCall(I) && mayGoOn(BB)) ||
             any_of(Touches, [&](const Access &A) {
               return !A.Writes && meetInOneObject(A.Where, Where);
             })) {
@@ -167,7 +175,8 @@ private:
           break;
         }
         if (any_of(Touches, [&](const Access &A) {
-              return A.Inst == Store.Inst || (A.Writes && A.Where.covers(Where));
+              return A.Inst == Store.Inst ||
+                     (A.Writes && A.Where.covers(Where));
             })) {
           Hiding.insert(BB);
           break;
@@ -183,17 +192,15 @@ private:
     std::optional<BlockSet> Exposing;
     for (BasicBlock *BB : S.Blocks) {
       const Instruction *Fork = BB->getTerminator();
-      if (!Varying.contains(Fork) || !Paths.reaches(Fork, Store.Inst))
+      if (!Varying.contains(Fork) || !Paths.reaches(Fork, Store.Inst) ||
+          count_if(successors(BB), mayGoOn) < 2)
         continue;
-      const BasicBlock *Join = PostDominators.getNode(BB)->getIDom()->getBlock();
+      const BasicBlock *Join =
+          PostDominators.getNode(BB)->getIDom()->getBlock();
       if (Join && Dominators.properlyDominates(BB, Join) &&
           Dominators.dominates(Join, Store.Inst->getParent()))
         continue;
-      const bool IsMadeAlready = any_of(S.Facts.Accesses, [&](const Access &A) {
-        return A.Writes && S.contains(A.Inst) && A.Where.covers(Store.Where) &&
-               Dominators.dominates(A.Inst, Fork);
-      });
-      if (IsMadeAlready)
+      if (isWrittenBefore(Store.Where, Fork))
         continue;
       if (!Exposing)
         Exposing = blocksThatExpose(Store);
@@ -209,7 +216,8 @@ private:
   const PostDominatorTree PostDominators;
   DenseSet<const Value *> Varying;
   DenseMap<const AllocaInst *, bool> Scratch;
-  SmallVector<const Access *> Reads;
+  /// The sequence's accesses, the commits aside.
+  SmallVector<const Access *> Reads, Writes;
   SmallVector<std::pair<const Value *, const Instruction *>> Published;
 };
 

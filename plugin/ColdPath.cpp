@@ -28,11 +28,11 @@ void storeCommit(IRBuilderBase &B, CommitCall Commit) {
   const Function *F = B.GetInsertBlock()->getParent();
   // One instruction, so that a fork cannot see half. TSan needs atomics.
   if (Words.size() == 2 && !F->hasFnAttribute(Attribute::SanitizeThread)) {
-    Value *Pair = B.CreateInsertElement(
-        FixedVectorType::get(B.getInt64Ty(), 2), Words[0], uint64_t(0));
-    B.CreateFence(AtomicOrdering::Release,
-                  isReleaseOrStronger(Commit.order()) ? SyncScope::System
-                                                      : SyncScope::SingleThread);
+    Value *Pair = B.CreateInsertElement(FixedVectorType::get(B.getInt64Ty(), 2),
+                                        Words[0], uint64_t(0));
+    B.CreateFence(AtomicOrdering::Release, isReleaseOrStronger(Commit.order())
+                                               ? SyncScope::System
+                                               : SyncScope::SingleThread);
     B.CreateAlignedStore(B.CreateInsertElement(Pair, Words[1], 1),
                          Commit.address(), Align(16), /*isVolatile=*/true);
     return;
@@ -67,15 +67,19 @@ void inlineSlot(CallInst &Slot) {
 
 void finishLockedCopy(Function &Cold, Value *Notes) {
   Module &M = *Cold.getParent();
-  for (Instruction *I :
-       SmallVector<Instruction *>(make_pointer_range(instructions(Cold)))) {
+  for (CallInst *I : markersIn(Cold)) {
     const Marker Kind = markerOf(I);
     if (Kind == Marker::Slot)
-      inlineSlot(cast<CallInst>(*I));
+      inlineSlot(*I);
+    IRBuilder<> B(I);
+    if (Kind == Marker::StageBytes) {
+      B.CreateMemCpy(I->getOperand(0), Align(1), I->getOperand(1), Align(1),
+                     I->getOperand(2));
+      I->eraseFromParent();
+    }
     if (Kind != Marker::Commit && Kind != Marker::Exit)
       continue;
-    IRBuilder<> B(I);
-    const CommitCall Commit{cast<CallBase>(I)};
+    const CommitCall Commit{I};
     if (Kind == Marker::Commit)
       storeCommit(B, Commit);
     B.CreateCall(M.getOrInsertFunction("rseqcc_detail_leave", B.getVoidTy(),
@@ -98,7 +102,8 @@ void finishLockedCopy(Function &Cold, Value *Notes) {
 Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
   Function &Critical = Edge.function();
   LLVMContext &Context = Critical.getContext();
-  Function *Cold = declareOffshoot(Critical, Edge.Inputs.getArrayRef(), Edge.Results, ".rseq_cold");
+  Function *Cold = declareOffshoot(Critical, Edge.Inputs.getArrayRef(),
+                                   Edge.Results, ".rseq_cold");
   Cold->setDoesNotThrow();
   auto *Entry = BasicBlock::Create(Context, "", Cold);
   auto *Ask = BasicBlock::Create(Context, "", Cold);
@@ -114,11 +119,10 @@ Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
   const unsigned Flags =
       (markerOf(&Edge.indexRead()) == Marker::Cid ? RSEQCC_DETAIL_BY_CID : 0) |
       (Attempt ? 0 : RSEQCC_DETAIL_NO_RETRY);
-  Value *Index = B.CreateCall(
-      Critical.getParent()->getOrInsertFunction("rseqcc_detail_enter",
-                                                B.getInt32Ty(), B.getPtrTy(),
-                                                B.getInt32Ty(), B.getInt32Ty()),
-      {Notes, B.getInt32(Flags), Failures});
+  Value *Index = B.CreateCall(Critical.getParent()->getOrInsertFunction(
+                                  "rseqcc_detail_enter", B.getInt32Ty(),
+                                  B.getPtrTy(), B.getInt32Ty(), B.getInt32Ty()),
+                              {Notes, B.getInt32(Flags), Failures});
 
   ValueToValueMapTy Map;
   for (const auto [Input, Parameter] : zip(Edge.Inputs, Cold->args()))

@@ -79,7 +79,9 @@ Verdict findFirstStores(Origins &Facts, SmallVectorImpl<StoreInst *> &Firsts) {
   return {};
 }
 
-Verdict separatePaths(Function &F, SmallVectorImpl<StoreInst *> &Firsts) {
+/// Adds the size of what it copies to `Duplicated`.
+Verdict separatePaths(Function &F, SmallVectorImpl<StoreInst *> &Firsts,
+                      size_t &Duplicated) {
   Origins Facts(F);
   if (Verdict V = findFirstStores(Facts, Firsts))
     return V;
@@ -102,7 +104,6 @@ Verdict separatePaths(Function &F, SmallVectorImpl<StoreInst *> &Firsts) {
   BlockSet Leading = blocksTo(to_vector(
       map_range(Telling, [](Instruction *I) { return I->getParent(); })));
 
-  size_t Duplicated = 0;
   for (StoreInst *First : Firsts) {
     BasicBlock *From = First->getParent();
     BlockSet After =
@@ -252,8 +253,13 @@ Verdict rseqcc::settleCommits(Function &F, const Target &T) {
                   "visible");
 
   SmallVector<StoreInst *> Firsts;
-  if (Verdict V = separatePaths(F, Firsts))
-    return V;
+  // A pointer that was per-CPU on one path only now shows which, so look again.
+  for (size_t Duplicated = 0, Before = 1; Duplicated != Before;) {
+    Before = Duplicated;
+    Firsts.clear();
+    if (Verdict V = separatePaths(F, Firsts, Duplicated))
+      return V;
+  }
 
   Origins Facts(F);
   std::vector<PathCommit> Commits(Firsts.size());
@@ -274,10 +280,9 @@ Verdict rseqcc::settleCommits(Function &F, const Target &T) {
     const PathCommit &Model = Commits.front();
     if (Commit.Window->Size != Model.Window->Size)
       return Fault(Commit.first(), "commits on different paths differ in width")
-          .because(Model.first(), "this one stores " +
-                                      Twine(*Model.Window->Size) +
-                                      " bytes, and the other " +
-                                      Twine(*Commit.Window->Size))
+          .because(Model.first(),
+                   "this one stores " + Twine(*Model.Window->Size) +
+                       " bytes, and the other " + Twine(*Commit.Window->Size))
           .advise("all paths share one commit instruction; give the fields "
                   "one size, or use two critical functions");
     if (Verdict V = checkDelay(Commit, Facts, MayTouchWindow))

@@ -72,7 +72,8 @@ Fault lateRead(const Access &Read, const PathCommit &Commit,
               "object that was unlinked");
 }
 
-/// A store can sink if each way out of the stretch is surely before or after it.
+/// A store can sink if each way out of the stretch is surely before or after
+/// it.
 bool canSink(Instruction &Store, const Stretch &Delay, Flow &Paths) {
   return cast<StoreInst>(Store).isSimple() &&
          !Paths.isInLoop(Store.getParent()) &&
@@ -234,7 +235,8 @@ Verdict rseqcc::checkDelay(const PathCommit &Commit, Origins &Facts,
   for (const Access &A : concat<const Access>(Commit.Stores, Commit.Reads))
     if (Type *T = isa<LoadInst, StoreInst>(A.Inst) ? getLoadStoreType(A.Inst)
                                                    : nullptr;
-        T && (T->isAggregateType() || T->isPtrOrPtrVectorTy() != T->isPointerTy()))
+        T &&
+        (T->isAggregateType() || T->isPtrOrPtrVectorTy() != T->isPointerTy()))
       return Fault(A.Inst, "a sequence cannot access a value of this type")
           .advise("use integers, pointers, float or double");
   for (const Access &Read : Reads) {
@@ -267,11 +269,11 @@ void rseqcc::delayCommit(const PathCommit &Commit,
   const AtomicOrdering Order = commitOrder(*First);
   auto Finish = [&](IRBuilderBase &B, Value *Address, ArrayRef<Value *> Words) {
     // The fence that completes a seq_cst store can follow the sequence.
-    CallInst *Call = CommitCall::create(
-        B,
-        isReleaseOrStronger(Order) ? AtomicOrdering::Release
-                                   : AtomicOrdering::Monotonic,
-        Address, Words);
+    CallInst *Call = CommitCall::create(B,
+                                        isReleaseOrStronger(Order)
+                                            ? AtomicOrdering::Release
+                                            : AtomicOrdering::Monotonic,
+                                        Address, Words);
     Call->setDebugLoc(Commit.Stores.back().Inst->getDebugLoc());
     if (Order == AtomicOrdering::SequentiallyConsistent)
       B.CreateFence(Order);

@@ -16,7 +16,8 @@ using namespace rseqcc;
 
 namespace {
 
-/// An offset from the stores' base, and how that address is known to be aligned.
+/// An offset from the stores' base, and how that address is known to be
+/// aligned.
 using Landmark = std::pair<int64_t, uint64_t>;
 
 SmallVector<Landmark> landmarksOf(const Place &Base, const Origins &Facts,
@@ -36,7 +37,8 @@ SmallVector<Landmark> landmarksOf(const Place &Base, const Origins &Facts,
 bool isPaddingIn(Type *T, uint64_t Offset, const DataLayout &Layout) {
   if (auto *Array = dyn_cast<ArrayType>(T)) {
     const uint64_t Step = Layout.getTypeAllocSize(Array->getElementType());
-    return Step != 0 && isPaddingIn(Array->getElementType(), Offset % Step, Layout);
+    return Step != 0 &&
+           isPaddingIn(Array->getElementType(), Offset % Step, Layout);
   }
   auto *Struct = dyn_cast<StructType>(T);
   if (!Struct || Struct->getNumElements() == 0)
@@ -86,9 +88,10 @@ bool mayRewrite(const Place &Byte, const PathCommit &Commit,
 Verdict rseqcc::chooseWindow(PathCommit &Commit, const Origins &Facts,
                              const Target &T) {
   const DataLayout &Layout = Commit.first()->getDataLayout();
-  const uint64_t Widest = any_of(T.Rows, [](const Row &R) {
-    return R.Operation == Op::StorePair;
-  }) ? 16 : 8;
+  const uint64_t Widest =
+      any_of(T.Rows, [](const Row &R) { return R.Operation == Op::StorePair; })
+          ? 16
+          : 8;
   const Access &First = Commit.Stores.front();
   const bool IsOneValue = Commit.Stores.size() == 1 || commitTag(*First.Inst);
 
@@ -100,9 +103,9 @@ Verdict rseqcc::chooseWindow(PathCommit &Commit, const Origins &Facts,
     if (uint64_t(End - Begin) <= Widest)
       continue;
     if (!IsOneValue)
-      return secondStore(A, First).advise(
-          "on " + T.Name + ", one commit covers at most " + Twine(Widest) +
-          " aligned bytes");
+      return secondStore(A, First).advise("on " + T.Name +
+                                          ", one commit covers at most " +
+                                          Twine(Widest) + " aligned bytes");
     return Fault(First.Inst, "value is too wide to be a commit")
         .advise("on " + T.Name + ", one commit covers at most " +
                 Twine(Widest) +
@@ -124,7 +127,8 @@ Verdict rseqcc::chooseWindow(PathCommit &Commit, const Origins &Facts,
   if (!Window.Size) {
     const std::string Advice =
         "one instruction can store these bytes only if they are known to be "
-        "aligned; add alignas(" + std::to_string(Narrowest) + ") to the first";
+        "aligned; add alignas(" +
+        std::to_string(Narrowest) + ") to the first";
     return IsOneValue
                ? Fault(First.Inst, "commit is not aligned").advise(Advice)
                : secondStore(Commit.Stores[1], First).advise(Advice);

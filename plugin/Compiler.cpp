@@ -3,10 +3,10 @@
 #include "Compiler.h"
 
 #include "Describe.h"
-#include "Outline.h"
-#include "Prepare.h"
 #include "Markers.h"
 #include "ModuleEdits.h"
+#include "Outline.h"
+#include "Prepare.h"
 #include "Translate.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -49,7 +49,6 @@ public:
   explicit State(Setup Settings) : Settings(std::move(Settings)) {}
 
   bool extract(Module &M) {
-    bool Changed = removeTripWire(M);
     const auto Criticals = takeCriticalFunctions(M);
     if (!Settings.Out)
       Settings.Out = createPlainMessenger(M.getContext());
@@ -72,7 +71,7 @@ public:
       inlineGuards(M);
       keepUntilLowered(M);
     }
-    Changed |= removeHelpers(M, Inlined, *Settings.Out);
+    bool Changed = removeHelpers(M, Inlined, *Settings.Out);
     // The rest of the pipeline is faster without them.
     if (Settings.OwnsLocations)
       Changed |= StripDebugInfo(M);
@@ -124,7 +123,8 @@ private:
     return settleCommits(F, Arch);
   }
 
-  Verdict extract(Function &F, const SourcePosition &Position, Helpers &Callees) {
+  Verdict extract(Function &F, const SourcePosition &Position,
+                  Helpers &Callees) {
     const Triple Platform(F.getParent()->getTargetTriple());
     const Target *Arch = findTarget(Platform);
     if (!Arch)
@@ -157,7 +157,8 @@ private:
     } else {
       Callee = declareStandIn(Edge, Source.Body, ".rseq_first");
       Function *Retry = declareStandIn(Edge, Source.Body, ".rseq_retry");
-      Entries.push_back({Source, Callee->getName().str(), Retry->getName().str(),
+      Entries.push_back({Source, Callee->getName().str(),
+                         Retry->getName().str(),
                          createColdPath(Edge, Retry)->getName().str()});
       append_range(Arguments, Edge.Symbols);
     }
@@ -207,15 +208,17 @@ private:
         auto *Call = cast<CallInst>(&I);
         // A retry must not go on with an offset that the runtime has replaced.
         const bool IsRetry = Call->getCalledFunction()->getName() == E->Retry;
-        const Loop *Around = IsRetry ? nullptr : Loops.getLoopFor(I.getParent());
+        const Loop *Around =
+            IsRetry ? nullptr : Loops.getLoopFor(I.getParent());
         Sites.push_back(
             {Call, E, IsRetry ? nullptr : F.getParent()->getFunction(E->Cold),
              Around != nullptr,
-             Around ? Dominators.getNode(Around->getOutermostLoop()->getHeader())
-                          ->getIDom()
-                          ->getBlock()
-                          ->getTerminator()
-                    : Call});
+             Around
+                 ? Dominators.getNode(Around->getOutermostLoop()->getHeader())
+                       ->getIDom()
+                       ->getBlock()
+                       ->getTerminator()
+                 : Call});
       }
 
     const std::optional<Resumption> Resume =
@@ -225,12 +228,14 @@ private:
     SmallVector<Value *> AreaOffsets;
     for (const Site &S : Sites) {
       IRBuilder<> B(S.Early);
-      AreaOffsets.push_back(createAreaOffset(B, S.Of->Source.Sub, S.Of->Source.UsesCid,
+      AreaOffsets.push_back(createAreaOffset(B, S.Of->Source.Sub,
+                                             S.Of->Source.UsesCid,
                                              /*MayBeStale=*/S.Cold != nullptr));
     }
     for (const auto [S, AreaOffset] : zip(Sites, AreaOffsets))
-      lowerCall(*S.Call, Translation(S.Of->Source, *S.Call, S.IsInLoop, *Passes),
-                S.Cold, Resume, AreaOffset, Settings.Opts);
+      lowerCall(*S.Call,
+                Translation(S.Of->Source, *S.Call, S.IsInLoop, *Passes), S.Cold,
+                Resume, AreaOffset, Settings.Opts);
     // Otherwise the switch on the exit's number stays on the fast path.
     Passes->run(F, F.hasOptNone()
                        ? "instsimplify"

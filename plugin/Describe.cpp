@@ -40,10 +40,10 @@ Description::Description(Sequence &S, const SourcePosition &Position)
     if (const DILocation *Where = outermost(I.getDebugLoc());
         Where && Where->getLine() != 0 && !isBookkeeping(I) &&
         !(Branch && Branch->isUnconditional()))
-      Report.Parts.emplace_back(
-          SourcePosition{Where->getFilename().str(), Where->getLine(),
-                         Where->getColumn()},
-          partOf(I, S));
+      Report.Parts.emplace_back(SourcePosition{Where->getFilename().str(),
+                                               Where->getLine(),
+                                               Where->getColumn()},
+                                partOf(I, S));
   }
   if (CommitCount != 0) {
     Commit = outermost(S.Commits.front()->getDebugLoc());
@@ -53,7 +53,8 @@ Description::Description(Sequence &S, const SourcePosition &Position)
 
 bool Description::isRemarkWanted(const Function &F) {
   return F.getContext().getLLVMRemarkStreamer() ||
-         F.getContext().getDiagHandlerPtr()->isPassedOptRemarkEnabled(RemarkName);
+         F.getContext().getDiagHandlerPtr()->isPassedOptRemarkEnabled(
+             RemarkName);
 }
 
 void Description::remark(const Instruction &Start, unsigned Length) const {

@@ -72,7 +72,8 @@ public:
       if (!isSkipped(Number))
         Kept.push_back(Number);
     for (const auto [Position, Number] : enumerate(Kept))
-      emitBlock(Number, Position + 1 == Kept.size() ? NoBlock : Kept[Position + 1]);
+      emitBlock(Number,
+                Position + 1 == Kept.size() ? NoBlock : Kept[Position + 1]);
     Out << label("end") << ":\n";
     emitDescriptor();
     emitStub();
@@ -150,16 +151,16 @@ private:
     if (Source.Is == Operand::Immediate)
       return printImmediate(Source.Number);
     const std::string Base =
-        Source.Global
-            ? operand(Outputs + Result.Inputs.size() +
-                          (find(Result.Symbols, Source.Global) -
-                           Result.Symbols.begin()),
-                      Arch.SymbolModifier)
-            : print(Source.Base, 64);
+        Source.Global ? operand(Outputs + Result.Inputs.size() +
+                                    (find(Result.Symbols, Source.Global) -
+                                     Result.Symbols.begin()),
+                                Arch.SymbolModifier)
+                      : print(Source.Base, 64);
     if (Source.Is == Operand::Symbol)
       return Base + "+" + itostr(Source.Shape.Offset);
     return Arch.printAddress(Source.Shape, Base,
-                             Source.Shape.HasIndex ? print(Source.Index, 64) : "");
+                             Source.Shape.HasIndex ? print(Source.Index, 64)
+                                                   : "");
   }
 
   std::string lookUp(StringRef Key, const Instr &I, StringRef Target) {
@@ -312,9 +313,9 @@ private:
     // Every temporary is dead here, and the first instruction always has one.
     Instr Abort{Sub.rows(Op::Abort).front(), 64};
     Abort.Scratch = {M.Blocks.front().Body.front().Result};
-    for (const std::string &Line : expand(Abort.Template->Text, [&](StringRef Key) {
-           return lookUp(Key, Abort, {});
-         }))
+    for (const std::string &Line :
+         expand(Abort.Template->Text,
+                [&](StringRef Key) { return lookUp(Key, Abort, {}); }))
       Out << "\t" << Line << "\n";
     Out << ".size " << stubName() << ", . - " << stubName() << "\n"
         << (Arch.KeepsStubNear ? ".previous\n" : ".popsection\n");
@@ -365,9 +366,9 @@ private:
 
 unsigned rseqcc::outputNumber(const Machine &M, Reg R) {
   const Register &Info = M.Registers[R];
-  return std::accumulate(M.Temporaries.begin(),
-                         M.Temporaries.begin() + static_cast<size_t>(Info.Class),
-                         Info.Color);
+  return std::accumulate(
+      M.Temporaries.begin(),
+      M.Temporaries.begin() + static_cast<size_t>(Info.Class), Info.Color);
 }
 
 Assembly rseqcc::emit(const Machine &M, const Subtarget &Sub, StringRef Name,

@@ -41,11 +41,11 @@ public:
 
   /// Calls `Visit(A, B, Equal)` for each comparison of A with B whose outcome
   /// is certain in `BB`. `Equal` is set if it tests for equality.
-  void visitKnownComparisons(
-      llvm::BasicBlock *BB,
-      llvm::function_ref<void(llvm::Value *, llvm::Value *,
-                              std::optional<bool> Equal)>
-          Visit) const;
+  void
+  visitKnownComparisons(llvm::BasicBlock *BB,
+                        llvm::function_ref<void(llvm::Value *, llvm::Value *,
+                                                std::optional<bool> Equal)>
+                            Visit) const;
 
   llvm::DominatorTree Dominators;
 

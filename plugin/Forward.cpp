@@ -28,10 +28,9 @@ Value *valueOf(const Access &A) {
 
 void forget(Memory &Known, Instruction &I, const Origins &Facts) {
   // After an explicit commit it matters when a pointer was loaded.
-  const bool Orders =
-      I.isAtomic() && !isa<StoreInst>(I) &&
-      !(isa<LoadInst>(I) &&
-        !isAcquireOrStronger(cast<LoadInst>(I).getOrdering()));
+  const bool Orders = I.isAtomic() && !isa<StoreInst>(I) &&
+                      !(isa<LoadInst>(I) &&
+                        !isAcquireOrStronger(cast<LoadInst>(I).getOrdering()));
   if (isOpaqueCall(I) || Orders || commitTag(I))
     return Known.clear();
   for (const Access &Write : accessesOf(I))
@@ -52,9 +51,8 @@ void mergeTwin(Instruction &I, const DominatorTree &Dominators) {
   if (Shared == I.op_end())
     return;
   for (User *U : Shared->get()->users())
-    if (auto *Twin = cast<Instruction>(U); Twin != &I &&
-                                           Twin->isIdenticalTo(&I) &&
-                                           Dominators.dominates(Twin, &I))
+    if (auto *Twin = cast<Instruction>(U);
+        Twin != &I && Twin->isIdenticalTo(&I) && Dominators.dominates(Twin, &I))
       return I.replaceAllUsesWith(Twin);
 }
 

@@ -24,15 +24,15 @@ public:
   void say(Level Severity, const SourcePosition &Position,
            StringRef Text) override {
     DiagnosticsEngine &Engine = Clang.getDiagnostics();
-    const unsigned ID = Engine.getCustomDiagID(
-        Severity == Level::Error ? DiagnosticsEngine::Error
-                                 : DiagnosticsEngine::Note,
-        "%0");
+    const unsigned ID = Engine.getCustomDiagID(Severity == Level::Error
+                                                   ? DiagnosticsEngine::Error
+                                                   : DiagnosticsEngine::Note,
+                                               "%0");
     if (const SourceLocation Where = locate(Position); Where.isValid())
       Engine.Report(Where, ID) << Text;
     else
-      Engine.Report(ID) << (Position.File + ":" + Twine(Position.Line) + ": " +
-                            Text).str();
+      Engine.Report(ID)
+          << (Position.File + ":" + Twine(Position.Line) + ": " + Text).str();
   }
 
   bool isSystemHeader(StringRef File) override {
@@ -58,7 +58,8 @@ private:
         File, Position.Line, std::max(Position.Column, 1U));
     if (Position.Column != 0)
       return Where;
-    return Where.getLocWithOffset(strspn(Sources.getCharacterData(Where), " \t"));
+    return Where.getLocWithOffset(
+        strspn(Sources.getCharacterData(Where), " \t"));
   }
 
   CompilerInstance &Clang;

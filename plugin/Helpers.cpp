@@ -124,19 +124,23 @@ bool rseqcc::removeHelpers(Module &M, const DenseSet<const Function *> &Inlined,
   for (const auto &[F, Call] : Needy) {
     const bool MayVanish = F->isDiscardableIfUnused() ||
                            F->hasWeakODRLinkage() || Inlined.contains(F);
-    if (!Call || (MayVanish && !F->hasAddressTaken() &&
-                  !F->hasFnAttribute(CriticalTag)))
+    if (!Call ||
+        (MayVanish && !F->hasAddressTaken() && !F->hasFnAttribute(CriticalTag)))
       continue;
+    // Our own wrappers have no locations, so the note goes on their caller.
     const CallBase *Direct = Call;
-    while (const CallBase *Deeper = Needy.lookup(Direct->getCalledFunction()))
+    const CallBase *Innermost = Call;
+    while (const CallBase *Deeper = Needy.lookup(Direct->getCalledFunction())) {
       Direct = Deeper;
+      Innermost = Deeper->getDebugLoc() ? Deeper : Innermost;
+    }
     const Marker Kind = markerOf(Direct);
     Fault Stray(Call, Twine(isIndexRead(Direct)           ? "the index is read"
                             : Kind == Marker::CommitBytes ? "'commit' is used"
                                                           : "'stage' is used") +
                           " outside a critical function");
-    if (Direct != Call)
-      std::move(Stray).because(Direct, "through this helper");
+    if (Innermost != Call)
+      Stray.Notes.push_back({Innermost->getDebugLoc(), "through this helper"});
     Out.report(std::move(Stray).advise(
                    F->hasFnAttribute(CriticalTag)
                        ? "a helper that does so must be one that can be inlined"

@@ -55,8 +55,9 @@ public:
       return;
     }
 
-    const uint64_t Grain = 1U << std::min(
-        3U, computeKnownBits(Size, Call.getDataLayout()).countMinTrailingZeros());
+    const uint64_t Grain =
+        1U << std::min(3U, computeKnownBits(Size, Call.getDataLayout())
+                               .countMinTrailingZeros());
     const bool MayBeMisaligned = !Sub.Arch.HasFastUnalignedAccess;
     for (const uint64_t Bytes : {16, 8})
       if (Bytes <= Longest && (Bytes > Grain || MayBeMisaligned)) {
@@ -72,7 +73,8 @@ private:
   Value *isWordAligned() {
     Value *Bits = B.CreatePtrToInt(Call.getOperand(0), B.getInt64Ty());
     if (!IsFill)
-      Bits = B.CreateOr(Bits, B.CreatePtrToInt(Call.getOperand(1), B.getInt64Ty()));
+      Bits = B.CreateOr(Bits,
+                        B.CreatePtrToInt(Call.getOperand(1), B.getInt64Ty()));
     return B.CreateIsNull(B.CreateAnd(Bits, 7));
   }
 
@@ -134,12 +136,15 @@ Value *expandAccess(IRBuilderBase &B, Instruction &I) {
   for (uint64_t Offset = 0, Bytes = 0; Offset != Size; Offset += Bytes) {
     Bytes = std::min<uint64_t>(8, bit_floor(Size - Offset));
     IntegerType *Part = B.getIntNTy(Bytes * 8);
-    Value *At = B.CreatePtrAdd(getLoadStorePointerOperand(&I), B.getInt64(Offset));
+    Value *At =
+        B.CreatePtrAdd(getLoadStorePointerOperand(&I), B.getInt64(Offset));
     const Align Alignment = commonAlignment(getLoadStoreAlignment(&I), Offset);
     if (Load) {
-      LoadInst *Piece = B.CreateAlignedLoad(Part, At, Alignment, I.isVolatile());
+      LoadInst *Piece =
+          B.CreateAlignedLoad(Part, At, Alignment, I.isVolatile());
       Piece->setAtomic(Load->getOrdering());
-      Bits = B.CreateOr(B.CreateShl(B.CreateZExt(Piece, Whole), Offset * 8), Bits);
+      Bits =
+          B.CreateOr(B.CreateShl(B.CreateZExt(Piece, Whole), Offset * 8), Bits);
     } else {
       B.CreateAlignedStore(B.CreateTrunc(B.CreateLShr(Bits, Offset * 8), Part),
                            At, Alignment, /*isVolatile=*/true)

@@ -15,7 +15,8 @@ using namespace rseqcc;
 namespace {
 
 Value *bitsOf(IRBuilderBase &B, Value *V) {
-  return B.CreateBitCast(V, B.getIntNTy(V->getType()->getPrimitiveSizeInBits()));
+  return B.CreateBitCast(V,
+                         B.getIntNTy(V->getType()->getPrimitiveSizeInBits()));
 }
 
 Value *overflows(IRBuilderBase &B, BinaryOpIntrinsic &I) {
@@ -26,8 +27,8 @@ Value *overflows(IRBuilderBase &B, BinaryOpIntrinsic &I) {
   if (I.getBinaryOp() != Instruction::Mul) {
     if (!I.isSigned())
       return Adds ? B.CreateICmpULT(Result, X) : B.CreateICmpULT(X, Y);
-    return B.CreateIsNeg(B.CreateAnd(B.CreateXor(X, Result),
-                                     B.CreateXor(Y, Adds ? Result : X)));
+    return B.CreateIsNeg(
+        B.CreateAnd(B.CreateXor(X, Result), B.CreateXor(Y, Adds ? Result : X)));
   }
   // Mixed signs give 65 bits, whose products never wrap back into range.
   const unsigned Width = X->getType()->getIntegerBitWidth();
@@ -84,8 +85,8 @@ Value *countOnes(IRBuilderBase &B, Value *X) {
   for (const unsigned Half : {1, 2, 4})
     X = B.CreateAdd(B.CreateAnd(X, lowerHalves(B, Half)),
                     B.CreateAnd(B.CreateLShr(X, Half), lowerHalves(B, Half)));
-  return B.CreateLShr(B.CreateMul(X, repeatByte(B, B.getInt8(1), B.getInt64Ty())),
-                      56);
+  return B.CreateLShr(
+      B.CreateMul(X, repeatByte(B, B.getInt8(1), B.getInt64Ty())), 56);
 }
 
 /// Tables do these at 64 bits, if at all.
@@ -115,7 +116,8 @@ Value *rearrangeBits(IRBuilderBase &B, IntrinsicInst &I, Op Operation,
       X = B.CreateOr(X, B.CreateLShr(X, Shift));
     return countOnes(B, B.CreateNot(X));
   case Intrinsic::cttz:
-    return countOnes(B, B.CreateAnd(B.CreateNot(X), B.CreateAdd(X, B.getInt64(-1))));
+    return countOnes(
+        B, B.CreateAnd(B.CreateNot(X), B.CreateAdd(X, B.getInt64(-1))));
   case Intrinsic::ctpop:
     return countOnes(B, X);
   default:
@@ -132,7 +134,8 @@ Value *withSign(IRBuilderBase &B, Value *Magnitude, Value *Sign) {
   return B.CreateBitCast(Bits, Magnitude->getType());
 }
 
-Value *expandIntrinsic(IRBuilderBase &B, IntrinsicInst &I, const Subtarget &Sub) {
+Value *expandIntrinsic(IRBuilderBase &B, IntrinsicInst &I,
+                       const Subtarget &Sub) {
   if (I.arg_empty() || I.getOperand(0)->getType()->isVectorTy())
     return nullptr;
   Value *X = I.getOperand(0);
@@ -179,11 +182,11 @@ Value *expandIntrinsic(IRBuilderBase &B, IntrinsicInst &I, const Subtarget &Sub)
     return withSign(B, X, Y);
   case Intrinsic::minnum:
   case Intrinsic::maxnum:
-    return B.CreateSelect(
-        B.CreateOr(ID == Intrinsic::minnum ? B.CreateFCmpOLT(Y, X)
-                                           : B.CreateFCmpOLT(X, Y),
-                   B.CreateFCmpUNE(X, X)),
-        Y, X);
+    return B.CreateSelect(B.CreateOr(ID == Intrinsic::minnum
+                                         ? B.CreateFCmpOLT(Y, X)
+                                         : B.CreateFCmpOLT(X, Y),
+                                     B.CreateFCmpUNE(X, X)),
+                          Y, X);
   case Intrinsic::is_fpclass: {
     // Ordered by their bits, the classes of one sign are consecutive ranges.
     const fltSemantics &Format = X->getType()->getFltSemantics();
@@ -204,7 +207,8 @@ Value *expandIntrinsic(IRBuilderBase &B, IntrinsicInst &I, const Subtarget &Sub)
       for (const auto &[Class, Start] : Starts)
         Result = B.CreateSelect(
             B.CreateICmpUGE(
-                Bits, B.getInt(Negative ? Start | APInt::getSignMask(Width) : Start)),
+                Bits,
+                B.getInt(Negative ? Start | APInt::getSignMask(Width) : Start)),
             B.getInt1(Wanted & (Negative ? fneg(Class) : Class)), Result);
     return Result;
   }
@@ -266,7 +270,8 @@ Value *divideByConstant(IRBuilderBase &B, Value *X, const APInt &Divisor) {
       createMarker(B, Marker::MulHigh, B.getInt64Ty(),
                    {B.CreateLShr(Wide, Magic.PreShift), B.getInt(Magic.Magic)});
   if (Magic.IsAdd)
-    Quotient = B.CreateAdd(B.CreateLShr(B.CreateSub(Wide, Quotient), 1), Quotient);
+    Quotient =
+        B.CreateAdd(B.CreateLShr(B.CreateSub(Wide, Quotient), 1), Quotient);
   return B.CreateTrunc(B.CreateLShr(Quotient, Magic.PostShift), X->getType());
 }
 
@@ -287,8 +292,9 @@ Value *expandDivision(IRBuilderBase &B, Instruction &I) {
   case Instruction::SDiv:
     // The difference of two pointers.
     if (I.isExact())
-      return B.CreateMul(B.CreateAShr(X, Zeros),
-                         B.getInt(Divisor->ashr(Zeros).multiplicativeInverse()));
+      return B.CreateMul(
+          B.CreateAShr(X, Zeros),
+          B.getInt(Divisor->ashr(Zeros).multiplicativeInverse()));
     return nullptr;
   default:
     return nullptr;
@@ -299,7 +305,8 @@ Value *expandDivision(IRBuilderBase &B, Instruction &I) {
 Value *expandElement(IRBuilderBase &B, Instruction &I) {
   Value *Vector = I.getOperand(0);
   Type *Element = Vector->getType()->getScalarType();
-  const auto *Number = dyn_cast<ConstantInt>(I.getOperand(I.getNumOperands() - 1));
+  const auto *Number =
+      dyn_cast<ConstantInt>(I.getOperand(I.getNumOperands() - 1));
   if (!Number || Element->isPointerTy() || Vector->getType()->isScalableTy())
     return nullptr;
   const unsigned Width = Element->getPrimitiveSizeInBits();
@@ -314,7 +321,8 @@ Value *expandElement(IRBuilderBase &B, Instruction &I) {
                                        Shift, Shift + Width);
   Value *New = B.CreateZExt(bitsOf(B, I.getOperand(1)), Bits->getType());
   return B.CreateBitCast(
-      B.CreateOr(B.CreateAnd(Bits, ~Mask), B.CreateShl(New, Shift)), I.getType());
+      B.CreateOr(B.CreateAnd(Bits, ~Mask), B.CreateShl(New, Shift)),
+      I.getType());
 }
 
 } // namespace

@@ -1,7 +1,8 @@
 //===- LegalizeWide.cpp - Integers of 65 to 128 bits, in two halves -------===//
 //
 // They come from overflow builtins, 16-byte commits and `__int128`. The halves
-// are computed beside the original, which dies once its narrow users are served.
+// are computed beside the original, which dies once its narrow users are
+// served.
 //
 //===----------------------------------------------------------------------===//
 
@@ -109,14 +110,16 @@ private:
     Value *Crossing =
         isa<Constant>(Within) && !cast<Constant>(Within)->isNullValue()
             ? B.CreateBinOp(Against, Giver, B.CreateSub(B.getInt64(64), Within))
-            : B.CreateBinOp(Against, B.CreateBinOp(Against, Giver, B.getInt64(1)),
+            : B.CreateBinOp(Against,
+                            B.CreateBinOp(Against, Giver, B.getInt64(1)),
                             B.CreateXor(Within, 63));
     Value *Given = B.CreateBinOp(Opcode, Giver, Within);
     Value *Taker = B.CreateSelect(
         IsFar, Given,
-        B.CreateOr(B.CreateBinOp(Along, IsLeft ? High : X.Low, Within), Crossing));
-    Giver = B.CreateSelect(IsFar, Signed ? B.CreateAShr(High, 63) : B.getInt64(0),
-                           Given);
+        B.CreateOr(B.CreateBinOp(Along, IsLeft ? High : X.Low, Within),
+                   Crossing));
+    Giver = B.CreateSelect(
+        IsFar, Signed ? B.CreateAShr(High, 63) : B.getInt64(0), Given);
     return {IsLeft ? Giver : Taker,
             B.CreateTrunc(IsLeft ? Taker : Giver, highType(&I))};
   }
@@ -130,12 +133,14 @@ private:
     switch (I.getOpcode()) {
     case Instruction::Add: {
       Value *Sum = Low();
-      return Halves{Sum, B.CreateAdd(High(), B.CreateZExt(
-                                                 B.CreateICmpULT(Sum, X.Low), T))};
+      return Halves{
+          Sum,
+          B.CreateAdd(High(), B.CreateZExt(B.CreateICmpULT(Sum, X.Low), T))};
     }
     case Instruction::Sub:
-      return Halves{Low(), B.CreateSub(High(), B.CreateZExt(
-                                                   B.CreateICmpULT(X.Low, Y.Low), T))};
+      return Halves{
+          Low(),
+          B.CreateSub(High(), B.CreateZExt(B.CreateICmpULT(X.Low, Y.Low), T))};
     case Instruction::Mul: {
       Value *Carried =
           createMarker(B, Marker::MulHigh, B.getInt64Ty(), {X.Low, Y.Low});

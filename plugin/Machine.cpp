@@ -11,8 +11,8 @@ using namespace rseqcc;
 
 Subtarget::Subtarget(const Target &Arch, const Function &F) : Arch(Arch) {
   const Module &M = *F.getParent();
-  ReachesSymbols = M.getCodeModel().value_or(CodeModel::Small) ==
-                   CodeModel::Small;
+  ReachesSymbols =
+      M.getCodeModel().value_or(CodeModel::Small) == CodeModel::Small;
   StringSet<> Features{""};
   if (ReachesSymbols && M.getPICLevel() == PICLevel::NotPIC)
     Features.insert("absolute");
@@ -26,8 +26,9 @@ Subtarget::Subtarget(const Target &Arch, const Function &F) : Arch(Arch) {
 }
 
 bool Subtarget::has(Op Operation, unsigned Bits) const {
-  return isPowerOf2_32(Bits) &&
-         any_of(rows(Operation), [&](const Row *R) { return R->Widths & Bits; });
+  return isPowerOf2_32(Bits) && any_of(rows(Operation), [&](const Row *R) {
+           return R->Widths & Bits;
+         });
 }
 
 SmallVector<Reg, 4> Instr::uses() const {

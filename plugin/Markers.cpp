@@ -4,6 +4,7 @@
 
 #include "Target.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -53,6 +54,14 @@ Marker rseqcc::markerOf(const Value *V) {
               : Marker::None;
 }
 
+SmallVector<CallInst *> rseqcc::markersIn(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (isa<CallInst>(I) && markerOf(&I) != Marker::None)
+      Calls.push_back(cast<CallInst>(&I));
+  return Calls;
+}
+
 CallInst *rseqcc::createMarker(IRBuilderBase &B, Marker Kind, Type *Result,
                                ArrayRef<Value *> Arguments) {
   const auto *Entry =
@@ -79,8 +88,8 @@ CallInst *rseqcc::createGuard(
   for (const Value *Operand : Operands)
     Types.push_back(Operand->getType());
   Function *Guard = Function::Create(
-      FunctionType::get(B.getVoidTy(), Types, false),
-      Function::InternalLinkage, GuardPrefix, B.GetInsertBlock()->getModule());
+      FunctionType::get(B.getVoidTy(), Types, false), Function::InternalLinkage,
+      GuardPrefix, B.GetInsertBlock()->getModule());
   Guard->setDoesNotThrow();
 
   auto *Entry = BasicBlock::Create(B.getContext(), "", Guard);
@@ -171,7 +180,8 @@ bool rseqcc::isCounterRead(const Instruction &I) {
   const Target *T = findTarget(Triple(I.getModule()->getTargetTriple()));
   return Call->getIntrinsicID() == Intrinsic::readcyclecounter ||
          Call->getIntrinsicID() == Intrinsic::readsteadycounter ||
-         (T && Call->getCalledFunction()->getName() == T->CycleCounterIntrinsic);
+         (T &&
+          Call->getCalledFunction()->getName() == T->CycleCounterIntrinsic);
 }
 
 bool rseqcc::isOpaqueCall(const Instruction &I) {

@@ -22,16 +22,18 @@ enum class Marker : uint8_t {
   StageBytes,  ///< (to, from, size, align)
   Slot,        ///< (handle, size, align, index)
   // Calls that the compiler makes.
-  Guard,  ///< (ok, ...): if not ok, only the locked copy can go on
-  Commit, ///< (order, words, address, values..., results...)
-  Exit,   ///< (number, results...)
-  Bail,   ///< Leave for the cold path
+  Guard,   ///< (ok, ...): if not ok, only the locked copy can go on
+  Commit,  ///< (order, words, address, values..., results...)
+  Exit,    ///< (number, results...)
+  Bail,    ///< Leave for the cold path
   OwnSlot, ///< (handle): the slot of this attempt's index
   MulHigh,
 };
 
 Marker markerOf(const llvm::Function *);
 Marker markerOf(const llvm::Value *);
+
+llvm::SmallVector<llvm::CallInst *> markersIn(llvm::Function &);
 
 /// Calls a marker, declaring it if need be.
 llvm::CallInst *createMarker(llvm::IRBuilderBase &, Marker, llvm::Type *Result,

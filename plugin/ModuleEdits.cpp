@@ -5,6 +5,8 @@
 #include "Markers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -17,6 +19,18 @@ static StringRef stringAt(const Value *Pointer) {
   return Text;
 }
 
+/// Clang makes several functions of one constructor or destructor, and some
+/// only call another.
+static bool delegates(const Function &F) {
+  const std::string Name = demangle(F.getName());
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    const Value *Callee = Call ? Call->getCalledOperand() : &F;
+    return Callee != &F && Callee->hasName() &&
+           demangle(Callee->getName()) == Name;
+  });
+}
+
 MapVector<Function *, SourcePosition> rseqcc::takeCriticalFunctions(Module &M) {
   GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
   if (!List || !List->hasInitializer())
@@ -26,21 +40,24 @@ MapVector<Function *, SourcePosition> rseqcc::takeCriticalFunctions(Module &M) {
   SmallSetVector<GlobalVariable *, 4> Strings;
   for (Value *Element : List->getInitializer()->operands()) {
     auto *Entry = cast<Constant>(Element);
-    auto *F = dyn_cast<Function>(Entry->getOperand(0)->stripPointerCastsAndAliases());
+    auto *F =
+        dyn_cast<Function>(Entry->getOperand(0)->stripPointerCastsAndAliases());
     if (stringAt(Entry->getOperand(1)) != CriticalTag) {
       Others.push_back(Entry);
       continue;
     }
     for (const unsigned Field : {1, 2})
-      Strings.insert(cast<GlobalVariable>(Entry->getOperand(Field)->stripPointerCasts()));
+      Strings.insert(
+          cast<GlobalVariable>(Entry->getOperand(Field)->stripPointerCasts()));
     if (!F)
       continue;
     F->addFnAttr(CriticalTag);
-    if (!F->isDeclaration())
+    if (!F->isDeclaration() && !delegates(*F))
       Found.emplace_back(
-          F, SourcePosition{stringAt(Entry->getOperand(2)).str(),
-                            static_cast<unsigned>(
-                                cast<ConstantInt>(Entry->getOperand(3))->getZExtValue())});
+          F, SourcePosition{
+                 stringAt(Entry->getOperand(2)).str(),
+                 static_cast<unsigned>(
+                     cast<ConstantInt>(Entry->getOperand(3))->getZExtValue())});
   }
   if (Strings.empty())
     return {};
@@ -69,15 +86,6 @@ MapVector<Function *, SourcePosition> rseqcc::takeCriticalFunctions(Module &M) {
     Criticals.insert(Entry);
   }
   return Criticals;
-}
-
-bool rseqcc::removeTripWire(Module &M) {
-  std::string Text = M.getModuleInlineAsm();
-  const size_t Position = Text.find(TripWire);
-  if (Position == std::string::npos)
-    return false;
-  M.setModuleInlineAsm(Text.erase(Position, TripWire.size() + 1));
-  return true;
 }
 
 void rseqcc::replaceByTrap(Function &F) {

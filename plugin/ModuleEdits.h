@@ -15,8 +15,6 @@ namespace rseqcc {
 llvm::MapVector<llvm::Function *, SourcePosition>
 takeCriticalFunctions(llvm::Module &);
 
-bool removeTripWire(llvm::Module &);
-
 /// Empties a function that has been refused, so that it causes no more errors.
 void replaceByTrap(llvm::Function &);
 

@@ -10,15 +10,20 @@
 using namespace llvm;
 using namespace rseqcc;
 
-Function *rseqcc::declareOffshoot(Function &Model, ArrayRef<Value *> Arguments, Type *Result, const Twine &Suffix) {
-  auto *T = FunctionType::get(Result, to_vector(map_range(Arguments, [](Value *V) { return V->getType(); })), false);
+Function *rseqcc::declareOffshoot(Function &Model, ArrayRef<Value *> Arguments,
+                                  Type *Result, const Twine &Suffix) {
+  auto *T = FunctionType::get(
+      Result,
+      to_vector(map_range(Arguments, [](Value *V) { return V->getType(); })),
+      false);
   Function *New = Function::Create(T, Function::InternalLinkage,
                                    Model.getName() + Suffix, Model.getParent());
   // Keep what describes the target and the instrumentation.
   for (const Attribute A : Model.getAttributes().getFnAttrs()) {
-    const StringRef Name = A.isStringAttribute()
-                               ? A.getKindAsString()
-                               : Attribute::getNameFromAttrKind(A.getKindAsEnum());
+    const StringRef Name =
+        A.isStringAttribute()
+            ? A.getKindAsString()
+            : Attribute::getNameFromAttrKind(A.getKindAsEnum());
     if (A.isStringAttribute()
             ? Name != CriticalTag && !Name.starts_with("instrument-function")
             : Name.starts_with("sanitize_") ||
@@ -38,8 +43,9 @@ void rseqcc::showAsInlined(Function &Offshoot, const Function &Model) {
   if (const DISubprogram *Scope = Model.getSubprogram()) {
     DIBuilder Info(*Offshoot.getParent(), false, Scope->getUnit());
     DISubprogram *Own = Info.createFunction(
-        Scope->getUnit(), Offshoot.getName(), Offshoot.getName(), Scope->getFile(),
-        Scope->getLine(), Info.createSubroutineType(Info.getOrCreateTypeArray({})),
+        Scope->getUnit(), Offshoot.getName(), Offshoot.getName(),
+        Scope->getFile(), Scope->getLine(),
+        Info.createSubroutineType(Info.getOrCreateTypeArray({})),
         Scope->getLine(), DINode::FlagArtificial,
         DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit);
     Info.finalizeSubprogram(Own);
@@ -52,11 +58,9 @@ void rseqcc::showAsInlined(Function &Offshoot, const Function &Model) {
     I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     const DebugLoc Old = I.getDebugLoc();
     I.setDebugLoc(
-        Call && Old
-            ? DILocation::get(Context, Old.getLine(), Old.getCol(),
-                              Old.getScope(),
-                              DebugLoc::appendInlinedAt(Old, Call, Context, Cache))
-            : Call);
+        Call && Old ? DILocation::get(
+                          Context, Old.getLine(), Old.getCol(), Old.getScope(),
+                          DebugLoc::appendInlinedAt(Old, Call, Context, Cache))
+                    : Call);
   }
 }
-

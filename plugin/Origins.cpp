@@ -1,8 +1,8 @@
 //===- Origins.cpp - How each value depends on the index ------------------===//
 //
 // Values flow through arithmetic, through memory and through branches: a choice
-// made by `cpu() < 4` is as folded as `cpu() / 4`. Whatever is not known to keep
-// indices apart is taken to fold them.
+// made by `cpu() < 4` is as folded as `cpu() / 4`. Whatever is not known to
+// keep indices apart is taken to fold them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace rseqcc;
@@ -47,7 +48,7 @@ Origin scaled(Origin A, Amount Factor) {
 Origin sum(Origin A, Origin B, Amount Constant, const Instruction &I) {
   if (A.Is == Origin::Index && B.Is == Origin::Index) {
     const Amount Scale = plus(A.Scale, B.Scale);
-    if (!Scale)
+    if (!Scale || (*Scale == 0 && I.getType()->isPointerTy()))
       return foldedBy(I);
     // The distance between two places in one slot.
     return *Scale == 0 ? Origin{Origin::Data}
@@ -60,17 +61,27 @@ Origin sum(Origin A, Origin B, Amount Constant, const Instruction &I) {
 
 /// Joins what may be found in one place.
 Origin either(const Origin &A, const Origin &B, const Instruction &I) {
-  if (A.Is == Origin::Index && B.Is == Origin::Index)
-    return {Origin::Index, A.Scale == B.Scale ? A.Scale : std::nullopt,
-            A.Bias == B.Bias ? A.Bias : std::nullopt};
-  const Origin &High = A.Is >= B.Is ? A : B;
+  const bool IsPointer = I.getType()->isPointerTy();
+  Origin High = A.Is >= B.Is ? A : B;
   const Origin &Low = A.Is >= B.Is ? B : A;
+  High.MayBeShared |= Low.MayBeShared || (IsPointer && Low.Is == Origin::Plain);
   if (High.Is != Origin::Index)
     return High;
   // A link that is first in the slot and then in a node stays per-CPU.
-  return Low.Is == Origin::Data && I.getType()->isPointerTy()
-             ? Origin{Origin::Index}
-             : foldedBy(I);
+  if (Low.Is != Origin::Index && !(Low.Is == Origin::Data && IsPointer))
+    return foldedBy(I);
+  if (A.Scale != B.Scale) {
+    if (!IsPointer && A.Scale && B.Scale)
+      return foldedBy(I);
+    High.Scale.reset();
+  }
+  if (A.Bias != B.Bias) {
+    if (A.Bias && B.Bias && High.Scale &&
+        areNeighbours(*A.Bias, *B.Bias, *High.Scale))
+      return foldedBy(I);
+    High.Bias.reset();
+  }
+  return High;
 }
 
 /// Whether a value of this width can still tell all indices apart.
@@ -86,6 +97,14 @@ const Value *objectOf(const Access &A) {
 }
 
 } // namespace
+
+bool rseqcc::areNeighbours(int64_t A, int64_t B, int64_t Stride) {
+  constexpr uint64_t FewestSlots = 16;
+  const APInt Distance = (APInt(64, A) - APInt(64, B)).abs();
+  const uint64_t Slots =
+      Stride == 0 ? 0 : Distance.udiv(APInt(64, Stride).abs()).getZExtValue();
+  return Slots != 0 && Slots < FewestSlots;
+}
 
 Origins::Origins(Function &F) : Paths(F) {
   for (BasicBlock *BB : Paths.blocks())
@@ -124,6 +143,12 @@ Origin Origins::compute(Instruction &I) {
     Origin Index = of(I.getOperand(3));
     if (Index.Is == Origin::Data)
       Index.Is = Origin::Keyed;
+    // Any other one-to-one function of the index is another CPU's.
+    if (Index.Is == Origin::Index &&
+        !PatternMatch::match(
+            I.getOperand(3),
+            PatternMatch::m_ZExtOrSExt(PatternMatch::m_Specific(IndexRead))))
+      return foldedBy(I);
     return sum(of(I.getOperand(0)),
                scaled(Index, Layout ? Amount(Layout->Stride) : std::nullopt),
                {}, I);
@@ -155,9 +180,9 @@ Origin Origins::ofAddress(GetElementPtrInst &Step) const {
   for (auto It = gep_type_begin(Step); It != gep_type_end(Step); ++It) {
     const Amount Fixed = constantOf(It.getOperand());
     if (StructType *Struct = It.getStructTypeOrNull()) {
-      Result = sum(Result, {},
-                   Layout.getStructLayout(Struct)->getElementOffset(*Fixed),
-                   Step);
+      Result =
+          sum(Result, {},
+              Layout.getStructLayout(Struct)->getElementOffset(*Fixed), Step);
       continue;
     }
     const Amount Size =
@@ -192,9 +217,6 @@ Origin Origins::ofArithmetic(Instruction &I) const {
   const bool Keeps = A.Is == Origin::Index && B.Is == Origin::Plain;
   switch (I.getOpcode()) {
   case Instruction::Sub:
-    // The distance to a place that per-CPU data chose is just more data.
-    if (A.Is == Origin::Keyed && B.Is <= Origin::Keyed)
-      return A;
     return sum(A, scaled(B, -1), times(Fixed, -1), I);
   case Instruction::Or:
     if (!Keeps || !haveNoCommonBitsSet(Left, Right, I.getDataLayout()))

@@ -18,7 +18,8 @@ struct Origin {
   };
 
   bool operator==(const Origin &Other) const {
-    return Is == Other.Is && Scale == Other.Scale && Bias == Other.Bias;
+    return std::tie(Is, Scale, Bias, MayBeShared) ==
+           std::tie(Other.Is, Other.Scale, Other.Bias, Other.MayBeShared);
   }
 
   Kind Is = Plain;
@@ -27,7 +28,14 @@ struct Origin {
   std::optional<int64_t> Bias = {};
   /// For Folded, where it happened.
   const llvm::Instruction *Culprit = nullptr;
+  /// A per-CPU pointer on some paths, and the caller's on others.
+  bool MayBeShared = false;
 };
+
+/// Whether two offsets into an array with a slot for each index belong to
+/// different indices. No such array is shorter than 16 slots, so anything
+/// further apart is taken for another row.
+bool areNeighbours(int64_t A, int64_t B, int64_t Stride);
 
 /// An analysis of one function, good until that function changes.
 class Origins {

@@ -173,7 +173,8 @@ BasicBlock *Boundary::copyInto(Function &Into, Value *Index,
       if (!isa<Constant>(V))
         V = Map[V];
     auto *Copy = cast<BasicBlock>(Map[Exit]);
-    Instruction *Last = Copy->getUniquePredecessor()->getTerminator()->getPrevNode();
+    Instruction *Last =
+        Copy->getUniquePredecessor()->getTerminator()->getPrevNode();
     if (Last && markerOf(Last) == Marker::Commit) {
       Commits.emplace_back(cast<CallBase>(Last), std::move(Values));
       continue;
@@ -218,10 +219,10 @@ Function *rseqcc::createPattern(const Boundary &Edge, Module &Store) {
           to_vector(map_range(Sources, [](Value *V) { return V->getType(); })),
           false),
       Function::ExternalLinkage, Edge.function().getName(), Store);
-  Pattern->addParamAttr(
-      0, Attribute::get(Context, Attribute::Range,
-                        getConstantRangeFromMetadata(*Edge.indexRead().getMetadata(
-                            LLVMContext::MD_range))));
+  Pattern->addParamAttr(0, Attribute::get(Context, Attribute::Range,
+                                          getConstantRangeFromMetadata(
+                                              *Edge.indexRead().getMetadata(
+                                                  LLVMContext::MD_range))));
 
   ValueToValueMapTy Map;
   for (const auto [Number, Input] : enumerate(Edge.Inputs))
@@ -248,7 +249,8 @@ Function *rseqcc::createPattern(const Boundary &Edge, Module &Store) {
     if (auto *Call = dyn_cast<CallBase>(&I)) {
       const auto *Callee = cast<Function>(Call->getCalledOperand());
       Call->setCalledOperand(
-          Store.getOrInsertFunction(Callee->getName(), Callee->getFunctionType())
+          Store
+              .getOrInsertFunction(Callee->getName(), Callee->getFunctionType())
               .getCallee());
     }
     // These must all be made, and in this order.

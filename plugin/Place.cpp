@@ -29,8 +29,8 @@ int64_t multiplyAdd(int64_t A, int64_t B, int64_t C) {
 ArrayType *decayedArray(const GEPOperator &Step) {
   Type *Pointee = nullptr;
   if (const auto *Inner = dyn_cast<GEPOperator>(Step.getPointerOperand()))
-    Pointee = Inner->getNumIndices() > 1 ? Inner->getResultElementType()
-                                         : nullptr;
+    Pointee =
+        Inner->getNumIndices() > 1 ? Inner->getResultElementType() : nullptr;
   auto *Array = dyn_cast_or_null<ArrayType>(Pointee);
   return Array && Array->getElementType() == Step.getSourceElementType()
              ? Array

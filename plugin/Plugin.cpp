@@ -6,15 +6,9 @@
 #include "Frontend.h"
 
 #include "clang/AST/ASTConsumer.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Expr.h"
-#include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include RSEQCC_PASS_PLUGIN_HEADER
-
-#include <cstdio>
-#include <cstdlib>
 
 using namespace clang;
 using namespace rseqcc;
@@ -24,20 +18,26 @@ namespace {
 Options FromCommandLine;
 bool HasAction = false;
 
-/// With -save-temps another process optimises, and runs no plugin action.
-class TripWireSetter : public ASTConsumer {
+/// With -save-temps another process optimises, and runs no plugin action. Only
+/// -fpass-plugin can bring our passes into it.
+class PassesWillRun : public ASTConsumer {
 public:
-  explicit TripWireSetter(CompilerInstance &Clang) : Clang(Clang) {}
+  explicit PassesWillRun(CompilerInstance &Clang) : Clang(Clang) {}
 
-  void HandleTranslationUnit(ASTContext &Context) override {
-    if (!sawCriticalAttribute() || !Clang.getCodeGenOpts().DisableLLVMPasses)
+  void HandleTranslationUnit(ASTContext & /*Context*/) override {
+    const CodeGenOptions &CodeGen = Clang.getCodeGenOpts();
+    const bool RunLater =
+        Clang.getFrontendOpts().ProgramAction == frontend::EmitBC &&
+        llvm::any_of(CodeGen.PassPlugins, [&](const std::string &Path) {
+          return llvm::is_contained(Clang.getFrontendOpts().Plugins, Path);
+        });
+    if (!sawCriticalAttribute() || !CodeGen.DisableLLVMPasses || RunLater)
       return;
-    auto *Text = clang::StringLiteral::Create(
-        Context, TripWire, StringLiteralKind::Ordinary, /*Pascal=*/false,
-        Context.getStringLiteralArrayType(Context.CharTy, TripWire.size()),
-        SourceLocation());
-    Clang.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(FileScopeAsmDecl::Create(
-        Context, Context.getTranslationUnitDecl(), Text, {}, {})));
+    DiagnosticsEngine &Engine = Clang.getDiagnostics();
+    Engine.Report(Engine.getCustomDiagID(
+        DiagnosticsEngine::Error,
+        "the rseqcc plugin did not run: with -save-temps, give the same path "
+        "to -fpass-plugin= as to -fplugin="));
   }
 
 private:
@@ -67,28 +67,11 @@ class Action : public PluginASTAction {
                                                  StringRef) override {
     HasAction = true;
     installCompiler(Clang, FromCommandLine);
-    return std::make_unique<TripWireSetter>(Clang);
+    return std::make_unique<PassesWillRun>(Clang);
   }
 };
 
-/// Another major version lays its objects out differently, so this runs before
-/// anything touches one.
-void requireMatchingClang() {
-  const std::string Host = getClangFullCPPVersion();
-  const char *Version = std::strstr(Host.c_str(), "Clang ");
-  const long Major =
-      Version ? std::strtol(Version + std::strlen("Clang "), nullptr, 10) : 0;
-  if (Major == CLANG_VERSION_MAJOR)
-    return;
-  std::fprintf(stderr,
-               "error: the rseqcc plugin was built for Clang %d, but this is "
-               "Clang %ld; use clang-%d, or build the plugin for this one\n",
-               CLANG_VERSION_MAJOR, Major, CLANG_VERSION_MAJOR);
-  std::_Exit(EXIT_FAILURE);
-}
-
-__attribute__((constructor(101))) void load() {
-  requireMatchingClang();
+__attribute__((constructor)) void load() {
   registerAttribute();
   static const FrontendPluginRegistry::Add<Action> Entry(
       "rseqcc", "compiles critical functions into restartable sequences");

@@ -1,7 +1,7 @@
 //===- Prepare.cpp - Inlining what a sequence may need --------------------===//
 //
-// A helper is inlined when the verdict could depend on what it does. Other calls
-// are left for Clang's inliner, so that a slow path stays out of line.
+// A helper is inlined when the verdict could depend on what it does. Other
+// calls are left for Clang's inliner, so that a slow path stays out of line.
 //
 //===----------------------------------------------------------------------===//
 
@@ -212,7 +212,8 @@ Verdict rseqcc::prepare(Function &F, Helpers &Callees, PassRunner &Passes) {
     if (Verdict V = mergeIndexReads(F))
       return V;
     CallChooser Chooser(F, Callees);
-    Calls = callsWhere(F, [&](CallBase &Call) { return Chooser.isNeeded(Call); });
+    Calls =
+        callsWhere(F, [&](CallBase &Call) { return Chooser.isNeeded(Call); });
     if (Calls.empty()) {
       localizeArguments(F);
       simplify(F, Passes);
@@ -220,6 +221,7 @@ Verdict rseqcc::prepare(Function &F, Helpers &Callees, PassRunner &Passes) {
     }
   }
   return Fault(Calls.front(), "helpers of a critical function are nested more "
-                              "than " + Twine(MaxRounds) + " deep")
+                              "than " +
+                                  Twine(MaxRounds) + " deep")
       .advise("a sequence cannot recurse; write a loop");
 }

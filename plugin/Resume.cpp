@@ -38,13 +38,15 @@ static bool couldBeFrameless(CallInst &Sequence) {
   Function &F = *Sequence.getFunction();
   return !F.hasOptNone() && !F.isVarArg() && !F.hasStructRetAttr() &&
          F.getInstructionCount() <= MaxCopied &&
-         none_of(F.args(),
-                 [](Argument &A) { return A.hasPassPointeeByValueCopyAttr(); }) &&
+         none_of(
+             F.args(),
+             [](Argument &A) { return A.hasPassPointeeByValueCopyAttr(); }) &&
          none_of(F, [](BasicBlock &BB) { return BB.hasAddressTaken(); }) &&
          all_of(instructions(F), [&](Instruction &I) {
            const auto *Call = dyn_cast<IntrinsicInst>(&I);
            if (Call)
-             return Call->hasFnAttr(Attribute::Speculatable) || isBookkeeping(I) ||
+             return Call->hasFnAttr(Attribute::Speculatable) ||
+                    isBookkeeping(I) ||
                     Call->getIntrinsicID() == Intrinsic::prefetch;
            return !isa<AllocaInst>(I) &&
                   (!isa<CallBase>(I) || &I == &Sequence ||
@@ -80,7 +82,8 @@ std::optional<Resumption> rseqcc::createResumption(CallInst &Sequence,
       Result.Arguments.push_back(&A);
   append_range(Result.Arguments, Needed);
 
-  Result.Callee = declareOffshoot(F, Result.Arguments, F.getReturnType(), ".rseq_resume");
+  Result.Callee =
+      declareOffshoot(F, Result.Arguments, F.getReturnType(), ".rseq_resume");
   Result.Callee->addRetAttrs(
       AttrBuilder(F.getContext(), F.getAttributes().getRetAttrs()));
   ValueToValueMapTy Map;

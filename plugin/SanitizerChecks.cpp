@@ -12,6 +12,7 @@
 #include "Markers.h"
 #include "Place.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -68,14 +69,24 @@ void fold(BranchInst &Branch, unsigned Failing) {
   ConstantFoldTerminator(Branch.getParent());
 }
 
-/// A check of a local's address would keep that local in memory.
+/// Whether checking this address would keep a local in memory, or a choice of
+/// references from becoming a choice of values.
+bool isObstructed(const Value *V) {
+  if (const auto *Address = dyn_cast<PtrToIntInst>(V))
+    V = Address->getPointerOperand();
+  if (!V->getType()->isPointerTy())
+    return false;
+  const auto *Parameter = dyn_cast<Argument>(getUnderlyingObject(V));
+  return localBehind(V) ||
+         (Parameter &&
+          (Parameter->hasStructRetAttr() || Parameter->hasByValAttr())) ||
+         (isa<PHINode, SelectInst>(V) &&
+          all_of(V->users(), IsaPred<LoadInst, PtrToIntInst, ICmpInst>));
+}
+
 bool isNeedless(CallBase &Guard) {
   const auto *Ok = dyn_cast<ConstantInt>(Guard.getOperand(0));
-  return (Ok && Ok->isOne()) || any_of(Guard.args(), [](const Value *V) {
-           if (const auto *Address = dyn_cast<PtrToIntInst>(V))
-             V = Address->getPointerOperand();
-           return V->getType()->isPointerTy() && localBehind(V);
-         });
+  return (Ok && Ok->isOne()) || any_of(Guard.args(), isObstructed);
 }
 
 } // namespace

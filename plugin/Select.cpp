@@ -117,8 +117,8 @@ Reg Selector::selectBinary(BinaryOperator &I) {
   if (I.isCommutative() && Rank(Left) > Rank(Right))
     std::swap(Left, Right);
   if (classOf(&I) != RegClass::Integer)
-    return compute(Operation, Width, {source(Left, Width), source(Right, Width)},
-                   classOf(&I));
+    return compute(Operation, Width,
+                   {source(Left, Width), source(Right, Width)}, classOf(&I));
 
   Value *Shifted = nullptr;
   const APInt *Amount = nullptr;
@@ -133,9 +133,9 @@ Reg Selector::selectBinary(BinaryOperator &I) {
     return multiply(reg(Left), Amount->getSExtValue());
 
   const unsigned Bits = widen(Operation, Width);
-  const bool IsSigned =
-      is_contained({Op::SDiv, Op::SRem, Op::AShr}, Operation);
-  const bool ReadsUpperBits = I.isIntDivRem() || Operation == Op::LShr || IsSigned;
+  const bool IsSigned = is_contained({Op::SDiv, Op::SRem, Op::AShr}, Operation);
+  const bool ReadsUpperBits =
+      I.isIntDivRem() || Operation == Op::LShr || IsSigned;
   const bool IsLogic = I.isBitwiseLogicOp();
   const Source A =
       ReadsUpperBits ? extended(Left, IsSigned, Bits) : source(Left, Bits);
@@ -204,7 +204,8 @@ Reg Selector::selectCast(CastInst &I) {
   case Instruction::BitCast:
     if (classOf(From) == classOf(&I))
       return reg(From);
-    return compute(classOf(&I) == RegClass::Integer ? Op::FToBits : Op::FFromBits,
+    return compute(classOf(&I) == RegClass::Integer ? Op::FToBits
+                                                    : Op::FFromBits,
                    widthOf(&I), source(From, widthOf(&I)), classOf(&I));
   case Instruction::FPExt:
   case Instruction::FPTrunc:
@@ -225,8 +226,9 @@ Reg Selector::selectLoad(LoadInst &Load) {
     Operation = Op::LoadAcquire;
   if (Load.getOrdering() == AtomicOrdering::SequentiallyConsistent)
     Operation = Op::LoadSeqCst;
-  const Reg Result = compute(Operation, widthOf(&Load),
-                             Source::at(Load.getPointerOperand()), classOf(&Load));
+  const Reg Result =
+      compute(Operation, widthOf(&Load), Source::at(Load.getPointerOperand()),
+              classOf(&Load));
   block().Body.back().HasEffect = !Load.isUnordered();
   M.Registers[Result].ZeroAbove = widthOf(&Load);
   return Result;
@@ -252,7 +254,8 @@ bool Selector::selectUpdate(Value *Pointer, Value *Stored) {
   return false;
 }
 
-void Selector::selectStore(Value *Pointer, Value *Stored, AtomicOrdering Order) {
+void Selector::selectStore(Value *Pointer, Value *Stored,
+                           AtomicOrdering Order) {
   const unsigned Bits = widthOf(Stored);
   const bool Releases = isReleaseOrStronger(Order);
   Source From = source(Stored, Bits);
@@ -293,8 +296,9 @@ Reg Selector::selectCall(CallInst &Call) {
     return Slot;
   }
   case Marker::MulHigh:
-    return compute(Op::MulHigh, 64, {source(Call.getOperand(0), 64),
-                                     source(Call.getOperand(1), 64)});
+    return compute(
+        Op::MulHigh, 64,
+        {source(Call.getOperand(0), 64), source(Call.getOperand(1), 64)});
   case Marker::Commit: {
     const CommitCall Commit{&Call};
     const SmallVector<Value *, 2> Words = Commit.words();

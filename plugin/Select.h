@@ -118,6 +118,7 @@ private:
   void selectBranch(llvm::BranchInst &);
   bool selectMaskBranch(llvm::Value *Condition);
   void copyToPhis(llvm::BasicBlock &Next);
+  std::optional<bool> isZeroHere(llvm::Value *) const;
   void selectExit(llvm::ArrayRef<llvm::Value *> Results);
   void selectEntry();
   llvm::SmallVector<llvm::BasicBlock *> layOut() const;
@@ -138,7 +139,8 @@ private:
   /// Instructions that the caller computes.
   llvm::DenseSet<const llvm::Value *> Hoisted;
   /// For each phi, how many inputs were copied, and the widest of them.
-  llvm::DenseMap<const llvm::PHINode *, std::pair<unsigned, unsigned>> PhiInputs;
+  llvm::DenseMap<const llvm::PHINode *, std::pair<unsigned, unsigned>>
+      PhiInputs;
   std::map<std::vector<int64_t>,
            llvm::SmallVector<std::pair<llvm::BasicBlock *, Reg>, 1>>
       Computed;

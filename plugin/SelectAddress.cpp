@@ -42,7 +42,8 @@ Reg Selector::addShifted(Reg Base, Reg Index, unsigned Shift) {
         Op::AddShifted, 64,
         {Source::of(Base), Source::of(Index), Source::number(Shift)});
   if (Shift != 0)
-    Index = computeOnce(Op::Shl, 64, {Source::of(Index), Source::number(Shift)});
+    Index =
+        computeOnce(Op::Shl, 64, {Source::of(Index), Source::number(Shift)});
   // The index goes first: it is the one that can be overwritten.
   return computeOnce(Op::Add, 64, {Source::of(Index), Source::of(Base)});
 }
@@ -60,8 +61,10 @@ void Selector::hoistLeadingTerms(Place &At) {
         Known = B.CreateMul(Known, B.getInt64(Term.Scale));
       if (Root)
         Known = B.CreatePtrAdd(Root, Known);
-      for (Value *Step = Known; isa<Instruction>(Step) && Hoisted.insert(Step).second;)
-        Step = cast<User>(Step)->getOperand(isa<GetElementPtrInst>(Step) ? 1 : 0);
+      for (Value *Step = Known;
+           isa<Instruction>(Step) && Hoisted.insert(Step).second;)
+        Step =
+            cast<User>(Step)->getOperand(isa<GetElementPtrInst>(Step) ? 1 : 0);
     }
     return Known;
   };
@@ -86,7 +89,8 @@ void Selector::hoistLeadingTerms(Place &At) {
   At.Terms = Kept;
 }
 
-/// For `items[top]` at offset 8, uses the `top + 1` that the commit needs anyway.
+/// For `items[top]` at offset 8, uses the `top + 1` that the commit needs
+/// anyway.
 void Selector::absorbOffset(Place &At, unsigned Bits) {
   Place::Term &Last = At.Terms.back();
   if (Last.Extension || Last.Scale <= 0 || At.Offset % Last.Scale != 0 ||
@@ -118,7 +122,8 @@ std::pair<Reg, unsigned> Selector::scaledTerm(Place::Term Term) {
       !isOutside(Term.Variable) &&
       match(Term.Variable, m_OneUse(m_Shl(m_Value(Inner), m_APInt(Amount))))) {
     Term.Variable = Inner;
-    Term.Scale = static_cast<uint64_t>(Term.Scale) << Amount->getLimitedValue(63);
+    Term.Scale = static_cast<uint64_t>(Term.Scale)
+                 << Amount->getLimitedValue(63);
   }
   const Reg Index =
       reg(extended(Term.Variable, Term.Extension != Instruction::ZExt, 64));
@@ -134,7 +139,8 @@ Reg Selector::multiply(Reg Factor, int64_t Number) {
       (Shift != 0 &&
        findRow(Op::Mul, 64, {Source::of(Factor), Source::number(Number)})
                ->Form != "rr"))
-    return computeOnce(Op::Mul, 64, {Source::of(Factor), Source::number(Number)});
+    return computeOnce(Op::Mul, 64,
+                       {Source::of(Factor), Source::number(Number)});
   const Reg Product = addShifted(Factor, Factor, Log2_64(Odd - 1));
   return Shift == 0 ? Product
                     : computeOnce(Op::Shl, 64,

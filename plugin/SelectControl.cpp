@@ -70,8 +70,8 @@ SmallVector<BasicBlock *> Selector::layOut() const {
     if (Next.size() == 2) {
       extractBranchWeights(*BB->getTerminator(), Taken, NotTaken);
       auto Rank = [&](BasicBlock *To, uint64_t Weight) {
-        return std::tuple(Committing.contains(To),
-                          endingOf(To) != Marker::Bail, Weight);
+        return std::tuple(Committing.contains(To), endingOf(To) != Marker::Bail,
+                          Weight);
       };
       if (Rank(Next[0], Taken) > Rank(Next[1], NotTaken))
         std::swap(Next[0], Next[1]);
@@ -146,10 +146,9 @@ Selector::Comparison Selector::comparison(Value *Condition, Op User) {
   auto Ready = [&](bool Signed) {
     return int(isExtended(Left, Signed)) + int(isExtended(Right, Signed));
   };
-  const bool Signed =
-      Compare->isSigned() || Ready(true) > Ready(false) ||
-      (Ready(false) < 2 && Ready(true) == Ready(false) &&
-       !Sub.has(Op::ZeroExtend, widthOf(Left)));
+  const bool Signed = Compare->isSigned() || Ready(true) > Ready(false) ||
+                      (Ready(false) < 2 && Ready(true) == Ready(false) &&
+                       !Sub.has(Op::ZeroExtend, widthOf(Left)));
   return {Predicate, Bits, extended(Left, Signed, Bits),
           extended(Right, Signed, Bits)};
 }
@@ -166,11 +165,13 @@ Reg Selector::selectChoice(Value *Condition, const Source &IfTrue,
 Reg Selector::selectCompare(CmpInst &I) {
   Reg Result = NoReg;
   if (isa<FCmpInst>(I)) {
-    const Op Operation = I.getPredicate() == CmpInst::FCMP_OEQ   ? Op::FEqual
-                         : I.getPredicate() == CmpInst::FCMP_OLT ? Op::FLess
-                                                                 : Op::FLessEqual;
-    Result = compute(Operation, widthOf(I.getOperand(0)),
-                     {source(I.getOperand(0), 64), source(I.getOperand(1), 64)});
+    const Op Operation = I.getPredicate() == CmpInst::FCMP_OEQ ? Op::FEqual
+                         : I.getPredicate() == CmpInst::FCMP_OLT
+                             ? Op::FLess
+                             : Op::FLessEqual;
+    Result =
+        compute(Operation, widthOf(I.getOperand(0)),
+                {source(I.getOperand(0), 64), source(I.getOperand(1), 64)});
   } else if (all_of(I.uses(), [](const llvm::Use &U) {
                return isa<BranchInst, SelectInst>(U.getUser()) &&
                       U.getOperandNo() == 0;
@@ -222,9 +223,8 @@ void Selector::selectBranch(BranchInst &Branch) {
     return;
 
   const auto *Compare = dyn_cast<ICmpInst>(Branch.getCondition());
-  const bool TestsZero =
-      !Compare ||
-      (Compare->isEquality() && match(Compare->getOperand(1), m_Zero()));
+  const bool TestsZero = !Compare || (Compare->isEquality() &&
+                                      match(Compare->getOperand(1), m_Zero()));
   const Op Operation = TestsZero ? Op::BranchZero : Op::Branch;
   const Comparison C = comparison(Branch.getCondition(), Operation);
   const Source Sources[] = {C.Left, C.Right};
@@ -243,8 +243,8 @@ void Selector::copyToPhis(BasicBlock &Next) {
     if (!From.Number)
       From = Source::of(reg(From));
     const Register Info = M.Registers[From.Number ? 0 : From.R];
-    unsigned ZeroAbove = From.Number ? bit_width(uint64_t(*From.Number))
-                                     : Info.ZeroAbove;
+    unsigned ZeroAbove =
+        From.Number ? bit_width(uint64_t(*From.Number)) : Info.ZeroAbove;
     // The copies happen at once, so a source that is also a target is saved.
     if (From.R != Selected[&Phi] && is_contained(Targets, From.R)) {
       const Reg Saved = M.create(classOf(&Phi));
@@ -263,25 +263,30 @@ void Selector::copyToPhis(BasicBlock &Next) {
     copy(Selected[Phi], From);
 }
 
+/// What the sequence has tested, its caller need not test again.
+std::optional<bool> Selector::isZeroHere(Value *V) const {
+  if (!V->getType()->isIntOrPtrTy())
+    return std::nullopt;
+  for (const DomTreeNode *Node = Dominators.getNode(Current->getParent()); Node;
+       Node = Node->getIDom())
+    if (const std::optional<bool> Answer = isImpliedByDomCondition(
+            CmpInst::ICMP_EQ, V, Constant::getNullValue(V->getType()),
+            &Node->getBlock()->front(), Pattern.getDataLayout()))
+      return Answer;
+  return std::nullopt;
+}
+
 void Selector::selectExit(ArrayRef<Value *> Results) {
   for (Value *V : Results) {
-    Outcome Result{V};
-    if (!isOutside(V)) {
+    const std::optional<bool> IsZero = isZeroHere(V);
+    Outcome Result{IsZero == true ? Constant::getNullValue(V->getType()) : V,
+                   NoReg, IsZero == false};
+    if (!isOutside(Result.Is))
       Result.In = reg(V);
-      if (M.Registers[Result.In].IsInput) {
-        const Reg Own = M.create(classOf(V));
-        copy(Own, Source::of(Result.In));
-        Result.In = Own;
-      }
-      // What the sequence has tested, its caller need not test again.
-      for (const DomTreeNode *Node = Dominators.getNode(Current->getParent());
-           Node; Node = Node->getIDom())
-        if (V->getType()->isIntOrPtrTy())
-          Result.IsNonZero |=
-              isImpliedByDomCondition(CmpInst::ICMP_NE, V,
-                                      Constant::getNullValue(V->getType()),
-                                      &Node->getBlock()->front(),
-                                      Pattern.getDataLayout()) == true;
+    if (Result.In != NoReg && M.Registers[Result.In].IsInput) {
+      const Reg Own = M.create(classOf(V));
+      copy(Own, Source::of(Result.In));
+      Result.In = Own;
     }
     block().Outcomes.push_back(Result);
   }

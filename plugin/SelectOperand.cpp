@@ -63,8 +63,9 @@ bool Selector::fits(char Letter, const Source &S, unsigned Bits) const {
     // In a loop the address is better formed once, outside.
     const std::optional<Operand> At = symbolAt(S.V);
     return At && !Use.IsInLoop && isInt<20>(At->Shape.Offset) &&
-           commonAlignment(At->Global->getPointerAlignment(Pattern.getDataLayout()),
-                           At->Shape.Offset) >= Bits / 8;
+           commonAlignment(
+               At->Global->getPointerAlignment(Pattern.getDataLayout()),
+               At->Shape.Offset) >= Bits / 8;
   }
   case 'l':
     return S.MayFold && canFold(S.V, Bits);
@@ -182,10 +183,12 @@ void Selector::copy(Reg To, const Source &From) {
 /// `V` as the source of an operation on `Bits` bits that ignores upper bits.
 Selector::Source Selector::source(Value *V, unsigned Bits, bool MayFold) {
   if (const auto *Number = dyn_cast<ConstantInt>(V))
-    return Source::number(Number->getBitWidth() == 1 && Bits > 1
-                              ? Number->getZExtValue()
-                              : Number->getValue().sextOrTrunc(64).getSExtValue());
-  if (isa<ConstantPointerNull, UndefValue>(V) && classOf(V) == RegClass::Integer)
+    return Source::number(
+        Number->getBitWidth() == 1 && Bits > 1
+            ? Number->getZExtValue()
+            : Number->getValue().sextOrTrunc(64).getSExtValue());
+  if (isa<ConstantPointerNull, UndefValue>(V) &&
+      classOf(V) == RegClass::Integer)
     return Source::number(0);
   return {V, NoReg, {}, MayFold};
 }
@@ -205,12 +208,11 @@ Reg Selector::reg(Value *V) {
     return constant(*S.Number);
   if (isa<Constant>(V) && Style != InputStyle::Hoisted) {
     const auto *Number = dyn_cast<ConstantFP>(V);
-    return compute(Op::FFromBits, widthOf(V),
-                   Source::number(Number ? Number->getValue()
-                                               .bitcastToAPInt()
-                                               .getSExtValue()
-                                         : 0),
-                   classOf(V));
+    return compute(
+        Op::FFromBits, widthOf(V),
+        Source::number(
+            Number ? Number->getValue().bitcastToAPInt().getSExtValue() : 0),
+        classOf(V));
   }
   if (isOutside(V))
     return input(V);
@@ -279,9 +281,8 @@ bool Selector::isExtended(Value *V, bool Signed) {
 Selector::Source Selector::extended(Value *V, bool Signed, unsigned Bits) {
   const unsigned Width = widthOf(V);
   if (const auto *Number = dyn_cast<ConstantInt>(V))
-    return Source::number(
-        Signed ? Number->getSExtValue()
-               : SignExtend64(Number->getZExtValue(), Bits));
+    return Source::number(Signed ? Number->getSExtValue()
+                                 : SignExtend64(Number->getZExtValue(), Bits));
   if (Width >= Bits || isExtended(V, Signed))
     return source(V, Bits);
 

@@ -15,6 +15,7 @@
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -72,9 +73,29 @@ bool threadKnownBranches(Function &F) {
   return Changed;
 }
 
+void branchInsteadOf(SelectInst &Choice) {
+  BasicBlock *Head = Choice.getParent();
+  Instruction *Then = SplitBlockAndInsertIfThen(Choice.getCondition(),
+                                                Choice.getIterator(), false);
+  PHINode *Phi = PHINode::Create(Choice.getType(), 2, "", Choice.getIterator());
+  Phi->setDebugLoc(Choice.getDebugLoc());
+  Phi->addIncoming(Choice.getTrueValue(), Then->getParent());
+  Phi->addIncoming(Choice.getFalseValue(), Head);
+  Choice.replaceAllUsesWith(Phi);
+  Choice.eraseFromParent();
+}
+
 /// `std::min` returns one of two references. Loading on each side instead keeps
 /// a slot and a local from being mistaken for each other.
 bool loadBeforeChoosing(Function &F) {
+  SmallVector<SelectInst *> Choices;
+  for (Instruction &I : instructions(F))
+    if (isa<SelectInst>(I) && !I.use_empty() &&
+        all_of(I.users(), IsaPred<LoadInst>))
+      Choices.push_back(cast<SelectInst>(&I));
+  for (SelectInst *Choice : Choices)
+    branchInsteadOf(*Choice);
+
   bool Changed = false;
   for (BasicBlock *BB : SmallVector<BasicBlock *>(make_pointer_range(F)))
     for (Instruction &I : make_early_inc_range(*BB)) {

@@ -57,7 +57,8 @@ Verdict Translation::admit(Pattern &Source, PassRunner &Passes) {
   return Trial.select(InputStyle::Packed, Trial.Code);
 }
 
-/// Builds into the copy what this call knows, and says whether that is anything.
+/// Builds into the copy what this call knows, and says whether that is
+/// anything.
 bool Translation::specialize(CallInst &Call) {
   bool Changed = false;
   IRBuilder<> Entry(&*Copy->getEntryBlock().getFirstInsertionPt());

@@ -28,7 +28,8 @@ public:
   /// nothing known of its callers. If so, the constructor cannot fail.
   static Verdict admit(Pattern &, PassRunner &);
 
-  Translation(const Pattern &, llvm::CallInst &Call, bool IsInLoop, PassRunner &);
+  Translation(const Pattern &, llvm::CallInst &Call, bool IsInLoop,
+              PassRunner &);
   Translation(const Translation &) = delete;
   Translation &operator=(const Translation &) = delete;
   ~Translation();
@@ -53,7 +54,8 @@ struct Assembly {
   /// class; then come these inputs, these symbols, and the labels.
   llvm::SmallVector<Reg> Inputs;
   llvm::SmallVector<llvm::GlobalValue *> Symbols;
-  /// The block that leaves by each label after the first, which is the cold one.
+  /// The block that leaves by each label after the first, which is the cold
+  /// one.
   llvm::SmallVector<unsigned> Exits;
   /// How many instructions the range holds.
   unsigned Length = 0;
@@ -70,8 +72,9 @@ unsigned outputNumber(const Machine &, Reg);
 
 /// Replaces the call by the sequence. When that fails it leaves through the
 /// resumption, or calls `Cold`, or, with neither, gives -1 as the exit.
-void lowerCall(llvm::CallInst &, const Translation &, llvm::Function *Cold, const std::optional<Resumption> &,
-               llvm::Value *AreaOffset, const Options &);
+void lowerCall(llvm::CallInst &, const Translation &, llvm::Function *Cold,
+               const std::optional<Resumption> &, llvm::Value *AreaOffset,
+               const Options &);
 
 /// Computes the offset of the thread's area, which is the same in all threads.
 llvm::Value *createAreaOffset(llvm::IRBuilderBase &, const Subtarget &,

@@ -21,8 +21,7 @@ template <class T> struct stored<std::atomic<T>> : stored<T> {
 };
 
 // The value that a place of type T holds.
-template <class T>
-using stored_t = typename stored<std::remove_cv_t<T>>::type;
+template <class T> using stored_t = typename stored<std::remove_cv_t<T>>::type;
 
 } // namespace detail
 

@@ -13,10 +13,9 @@
 
 #define RSEQCC_DETAIL_MARKER                                                   \
   __attribute__((                                                              \
-      nothrow,                                                                 \
-      error("the rseqcc plugin did not run: compile with Clang and "           \
-            "-fplugin=rseqcc.so (with -save-temps, add "                       \
-            "-fpass-plugin=rseqcc.so)")))
+      nothrow, error("the rseqcc plugin did not run: compile with Clang and "  \
+                     "-fplugin=rseqcc.so (with -save-temps, add "              \
+                     "-fpass-plugin=rseqcc.so)")))
 
 // Without debug locations of its own, a wrapper's errors land on its caller.
 #ifdef __clang__
