@@ -13,7 +13,8 @@ enable_language(C)
 
 set(sources
     area.c backend.c cold.c cpus.c environment.c fork.c gate_tables.S gates.c
-    keep_loaded.c lock.c pause.c preemption.c slice.c storage.c system.c)
+    keep_loaded.c loader_symbols.c lock.c pause.c preemption.c slice.c
+    storage.c system.c)
 list(TRANSFORM sources PREPEND src/)
 # The C compiler knows what to do with it, and already has the target's flags.
 set_source_files_properties(src/gate_tables.S PROPERTIES LANGUAGE C

@@ -1,5 +1,6 @@
 #include "area.h"
 
+#include "loader_symbols.h"
 #include "system.h"
 
 #include <errno.h>
@@ -38,12 +39,22 @@ extern const ptrdiff_t __rseq_offset __attribute__((weak));
 extern const unsigned __rseq_size __attribute__((weak));
 // NOLINTEND(bugprone-reserved-identifier)
 
-bool rseqcc_libc_has_area(void) {
-  return &__rseq_size && &__rseq_offset && __rseq_size != 0;
+static const ptrdiff_t *libc_area_offset(void) {
+  return &__rseq_offset ? &__rseq_offset
+                        : rseqcc_find_in_loader("__rseq_offset");
 }
 
+// 0 if libc does not register threads.
+static unsigned libc_area_size(void) {
+  const unsigned *size =
+      &__rseq_size ? &__rseq_size : rseqcc_find_in_loader("__rseq_size");
+  return size && libc_area_offset() ? *size : 0;
+}
+
+bool rseqcc_libc_has_area(void) { return libc_area_size() != 0; }
+
 bool rseqcc_libc_area_is_short(void) {
-  return rseqcc_libc_has_area() && __rseq_size <= original_area_size;
+  return rseqcc_libc_has_area() && libc_area_size() <= original_area_size;
 }
 
 bool rseqcc_kernel_knows_area_to(size_t end) {
@@ -53,7 +64,7 @@ bool rseqcc_kernel_knows_area_to(size_t end) {
 void rseqcc_locate_area(void) {
   uintptr_t distance = 0;
   if (rseqcc_libc_has_area())
-    distance = (uintptr_t)__builtin_thread_pointer() + __rseq_offset -
+    distance = (uintptr_t)__builtin_thread_pointer() + *libc_area_offset() -
                (uintptr_t)&rseqcc_thread.area;
   const bool has_cid =
       rseqcc_kernel_knows_area_to(offsetof(struct rseq_area, slice_request));

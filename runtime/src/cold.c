@@ -120,11 +120,9 @@ static bool open_idle_gate(unsigned index, unsigned gate) {
   return true;
 }
 
-// The kernel disarms the area when it aborts; a branch at the gate does not.
 static void count_restart(unsigned flags, unsigned gate) {
   const unsigned index = index_in_area(flags);
-  if (rseqcc_area()->rseq_cs == 0 && index < rseqcc_possible_cpus() &&
-      rseqcc_open_among(index, gate))
+  if (index < rseqcc_possible_cpus() && rseqcc_open_among(index, gate))
     atomic_fetch_add_explicit(&restarts, 1, memory_order_relaxed);
 }
 

@@ -29,7 +29,8 @@ enum verdict { unknown, sound, faulty };
 enum {
   // A faulty kernel still aborts when the CPU or the concurrency id changes.
   aborts_wanted = 4,
-  spins_allowed = 50000000,
+  spins_per_attempt = 1000000,
+  attempts_allowed = 100,
   stack_bytes = 64 * 1024,
   futex_wait = 0,
 };
@@ -52,30 +53,31 @@ struct trial {
 
 // Clears the flag and waits for it, all in one sequence. Returns whether it saw
 // the flag, rather than being aborted or running out of spins.
-static bool saw_flag(struct trial *trial, long *spins) {
-  uint64_t seen;
-  long left = *spins;
-  __asm__ volatile(".pushsection .data.rel.ro,\"aw\"\n"
-                   ".balign 32\n"
-                   "0: .long 0, 0\n"
-                   ".quad 1f, 3f - 1f, 4f\n"
-                   ".popsection\n"
-                   "adrp %[seen], 0b\n"
-                   "add %[seen], %[seen], :lo12:0b\n"
-                   "str %[seen], [%[armed]]\n"
-                   "1: str wzr, [%[flag]]\n"
-                   "2: ldr %w[seen], [%[flag]]\n"
-                   "cbnz %w[seen], 3f\n"
-                   "subs %[left], %[left], 1\n"
-                   "b.gt 2b\n"
-                   "3: b 5f\n"
-                   ".inst 0xd428bc00\n"
-                   "4: mov %[seen], 0\n"
-                   "5:"
-                   : [seen] "=&r"(seen), [left] "+&r"(left)
-                   : [armed] "r"(&trial->area.rseq_cs), [flag] "r"(&trial->flag)
-                   : "memory", "cc");
-  *spins = left;
+static bool saw_flag(struct trial *trial) {
+  uint64_t seen, left;
+  __asm__ volatile(
+      ".pushsection .data.rel.ro,\"aw\"\n"
+      ".balign 32\n"
+      "0: .long 0, 0\n"
+      ".quad 1f, 3f - 1f, 4f\n"
+      ".popsection\n"
+      "adrp %[seen], 0b\n"
+      "add %[seen], %[seen], :lo12:0b\n"
+      "str %[seen], [%[armed]]\n"
+      "1: str wzr, [%[flag]]\n"
+      "mov %[left], %[spins]\n"
+      "2: ldr %w[seen], [%[flag]]\n"
+      "cbnz %w[seen], 3f\n"
+      "subs %[left], %[left], 1\n"
+      "b.gt 2b\n"
+      "3: b 5f\n"
+      ".inst 0xd428bc00\n"
+      "4: mov %[seen], 0\n"
+      "5:"
+      : [seen] "=&r"(seen), [left] "=&r"(left)
+      : [armed] "r"(&trial->area.rseq_cs), [flag] "r"(&trial->flag),
+        [spins] "r"((uint64_t)spins_per_attempt)
+      : "memory", "cc");
   return seen != 0;
 }
 
@@ -84,14 +86,15 @@ static bool join_cpu(const struct trial *trial) {
 }
 
 static enum verdict judge(struct trial *trial) {
-  long spins = spins_allowed;
-  for (int aborts = 0; aborts < aborts_wanted; aborts += trial->flag != 0) {
-    if (saw_flag(trial, &spins))
+  int aborts = 0;
+  for (int attempt = 0; attempt < attempts_allowed; ++attempt) {
+    if (saw_flag(trial))
       return faulty;
-    if (--spins <= 0)
-      return unknown;
+    aborts += trial->flag != 0;
+    if (aborts == aborts_wanted)
+      return sound;
   }
-  return sound;
+  return unknown;
 }
 
 static int spin(void *state) {

@@ -6,7 +6,8 @@
 extern "C" {
 #endif
 
-// Attempts that the kernel aborted, on a registered thread at an open gate.
+// Attempts that failed on a registered thread at an open gate. They are aborts,
+// but for three at the first use of each global object.
 unsigned long rseqcc_detail_restarts(void);
 
 // Time slice grants still running when their request was dropped.
