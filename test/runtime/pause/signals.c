@@ -1,0 +1,57 @@
+// The holder's handlers wait for the end of its last pause, and its signal mask
+// is then as it was. Another thread's handler waits for the index.
+//
+// RUN: %cc %{program} -o %t && %{each_backend} %t
+#include "../Inputs/counter.h"
+
+static unsigned entered;
+static bool ready;
+
+static void handle(int number) {
+  (void)number;
+  ADD(entered, 1);
+  count();
+}
+
+static void *await_signal(void *unused) {
+  STORE(ready, true);
+  AWAIT(LOAD(entered) == 2);
+  return unused;
+}
+
+static bool is_blocked(int number) {
+  sigset_t mask;
+  pthread_sigmask(SIG_BLOCK, NULL, &mask);
+  return sigismember(&mask, number);
+}
+
+int main(void) {
+  expect_backend();
+  const unsigned cpu = pin_to_cpu(0);
+  signal(SIGUSR1, handle);
+  sigset_t mine;
+  sigemptyset(&mine);
+  sigaddset(&mine, SIGUSR2);
+  pthread_sigmask(SIG_BLOCK, &mine, NULL);
+
+  rseqcc_pause(cpu);
+  raise(SIGUSR1);
+  rseqcc_pause(RSEQCC_ALL);
+  rseqcc_resume(cpu);
+  EXPECT_EQ(entered, 0);
+  EXPECT(!is_blocked(SIGSEGV));
+  rseqcc_resume(RSEQCC_ALL);
+  EXPECT_EQ(counted(), 1);
+  EXPECT(is_blocked(SIGUSR2) && !is_blocked(SIGUSR1));
+
+  const pthread_t other = spawn(await_signal, NULL);
+  AWAIT(LOAD(ready));
+  rseqcc_pause(cpu);
+  pthread_kill(other, SIGUSR1);
+  AWAIT(LOAD(entered) == 2);
+  nap(2000);
+  EXPECT_EQ(counted(), 1);
+  rseqcc_resume(cpu);
+  join(other);
+  EXPECT_EQ(counted(), 2);
+}
