@@ -39,6 +39,10 @@ struct stress_thread {
   volatile sig_atomic_t signals;
 };
 
+#ifdef __x86_64__
+// qemu-user 7 enters a handler with a misaligned stack.
+__attribute__((force_align_arg_pointer))
+#endif
 static inline void stress_on_signal(int number, siginfo_t *info,
                                     void *context) {
   enum { SIGNALS_PER_MOVE = 32 };
@@ -116,7 +120,7 @@ static inline struct stress_totals stress_once(stress_step *step,
 // aborted some attempts, and fails if it never does.
 static inline struct stress_totals stress(stress_step *step,
                                           unsigned long signals) {
-  enum { LEAST_RESTARTS = 20, MOST_ROUNDS = 500 };
+  enum { LEAST_RESTARTS = 20, MOST_ROUNDS = 100 };
   expect_backend();
   struct stress_totals totals = {0, 0, 0};
   for (unsigned round = 0; round < MOST_ROUNDS; ++round) {

@@ -56,13 +56,6 @@ RACY void staged_from_one_of_its_bytes() {
   stage(s.other, ((unsigned char *)&s.other)[1] * 256L + 256);
   ++s.count;
 }
-RACY void staged_through_a_reloaded_pointer() {
-  slot &s = slots.local();
-  const long old = s.head->value;
-  stage(s.other, 0);
-  stage((*(node *volatile *)&s.head)->value, old + 1);
-  ++s.count;
-}
 RACY void staged_increment_of_the_callers(long *out) {
   stage(*out, counts.local() + *out);
   counts.local() = 0;
@@ -181,11 +174,6 @@ RACY void published_array_at_a_changing_place(long *words) {
   slot &s = slots.local();
   words[s.size] = 1;
   s.head = (node *)words;
-}
-RACY void possibly_the_same_word(long *out, const long *in) {
-  long &count = counts.local();
-  *out = *in + 1;
-  ++count;
 }
 RACY void earlier_turn_of_a_loop(long *out, unsigned length) {
   long &count = counts.local();

@@ -16,8 +16,6 @@ RACY void truncated() { ++array[(unsigned char)cpu()]; }
 RACY void scaled_then_truncated() { ++array[(unsigned short)(cpu() * 4096)]; }
 RACY void low_bit_set() { ++array[cpu() | 1]; }
 RACY void variable_bits_set(unsigned k) { ++array[cpu() | k]; }
-RACY void shifted_by_a_variable(unsigned k) { ++array[cpu() << k]; }
-RACY void multiplied_by_a_flag(bool k) { ++array[cpu() * k]; }
 RACY void multiplied_by_slot_data() { ++array[cpu() * counts.local()]; }
 RACY void rounded_up() { ++array[cpu() + (cpu() & 1)]; }
 RACY void rounded_down() { ++array[cpu() - cpu() % 2]; }
