@@ -51,11 +51,16 @@ private:
   void record(const FunctionReport &Report) {
     CriticalFunction &Function = Result.Functions.emplace_back();
     Function.Report = Report;
+    if (!getCompilerInstance().hasASTContext())
+      return;
     const auto *Declared = dyn_cast_or_null<FunctionDecl>(
         getCodeGenerator()->GetDeclForMangledName(Report.Symbol));
     if (!Declared)
       return;
     Function.QualifiedName = Declared->getQualifiedNameAsString();
+    // The demangler gives up on some lambdas.
+    if (Report.Name == Report.Symbol)
+      Function.Report.Name = Function.QualifiedName;
     const FunctionDecl *Defined = Declared->getTemplateInstantiationPattern();
     if (!Defined)
       Defined = Declared;
@@ -76,6 +81,42 @@ private:
 
   Compilation &Result;
   SmallString<0> Assembly;
+};
+
+/// Runs one action, unless the command line has errors. Left alone, libTooling
+/// prints those, goes on, and reports success.
+class Runner final : public tooling::FrontendActionFactory,
+                     public DiagnosticConsumer {
+public:
+  explicit Runner(std::unique_ptr<FrontendAction> Action)
+      : Action(std::move(Action)) {}
+
+  bool started() const { return !Action; }
+
+private:
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    DiagnosticConsumer::HandleDiagnostic(Level, Info);
+    SmallString<128> Message;
+    Info.FormatDiagnostic(Message);
+    if (Level >= DiagnosticsEngine::Error)
+      fail(Message);
+  }
+
+  bool runInvocation(std::shared_ptr<CompilerInvocation> Invocation,
+                     FileManager *Files,
+                     std::shared_ptr<PCHContainerOperations> Containers,
+                     DiagnosticConsumer *) override {
+    return getNumErrors() == 0 &&
+           FrontendActionFactory::runInvocation(std::move(Invocation), Files,
+                                                std::move(Containers), nullptr);
+  }
+
+  std::unique_ptr<FrontendAction> create() override {
+    return std::move(Action);
+  }
+
+  std::unique_ptr<FrontendAction> Action;
 };
 
 std::string absolute(StringRef Path) {
@@ -213,9 +254,15 @@ Status compile(const std::string &File, const CompileOptions &How,
                 " is compiled: " + Problem.message());
   const auto Files =
       makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), Disk);
-  return tooling::ToolInvocation(*Line, std::move(Action), Files.get()).run()
-             ? Status::Clean
-             : Status::FaultsFound;
+  Runner Run(std::move(Action));
+  tooling::ToolInvocation Invocation(
+      *Line, &Run, Files.get(), std::make_shared<PCHContainerOperations>());
+  Invocation.setDiagnosticConsumer(&Run);
+  const bool Compiled = Invocation.run();
+  if (!Run.started())
+    return fail("cannot compile " + File +
+                " with: " + join(Command->CommandLine, " "));
+  return Compiled ? Status::Clean : Status::FaultsFound;
 }
 
 } // namespace

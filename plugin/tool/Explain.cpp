@@ -61,10 +61,25 @@ std::vector<SourceLine> markSource(const CriticalFunction &Function) {
   return Lines;
 }
 
+std::string withoutTemplateArguments(StringRef Name) {
+  std::string Plain;
+  int Depth = 0;
+  for (const char C : Name) {
+    Depth += C == '<';
+    if (Depth == 0)
+      Plain += C;
+    Depth -= C == '>';
+  }
+  return Plain;
+}
+
 bool isNamed(const CriticalFunction &Function, StringRef Name) {
-  const StringRef Qualified = Function.QualifiedName;
+  auto EndsInName = [&](const std::string &Qualified) {
+    return StringRef("::" + Qualified).ends_with(("::" + Name).str());
+  };
   return Name == Function.Report.Symbol || Name == Function.Report.Name ||
-         Name == Qualified || Qualified.ends_with(("::" + Name).str());
+         EndsInName(Function.QualifiedName) ||
+         EndsInName(withoutTemplateArguments(Function.QualifiedName));
 }
 
 /// One row of one of the two columns.

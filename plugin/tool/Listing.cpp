@@ -12,6 +12,8 @@ using namespace llvm;
 namespace rseqcc::tool {
 namespace {
 
+/// In the name of every function that runs only after an attempt has failed.
+constexpr StringRef ColdMark = ".rseq_";
 constexpr StringRef StubMark = ".rseq_abort.";
 
 class Reader {
@@ -72,8 +74,7 @@ private:
       if (Rest.consumeInteger(10, RangeLine))
         RangeLine = 0;
     } else if (Rest.consume_front(".Lrseqcc_start")) {
-      InRange = Ranges.contains(Rest) &&
-                !Host.starts_with(Function.Report.Symbol + ".rseq_cold");
+      InRange = Ranges.contains(Rest) && !Host.contains(ColdMark);
       RangeLine = 0;
       if (InRange && !InOwnBody)
         Found.push_back({Host.str(), true, {}});

@@ -234,7 +234,9 @@ private:
     return true;
   }
 
-  /// Finds an instruction that uses what an abort leaves in Register.
+  /// Finds an instruction that uses what an abort leaves in Register. One that
+  /// serves to arm the range often goes on to carry a result, on paths that no
+  /// abort can take, so for it only the next attempt counts.
   std::optional<uint64_t> findUseAfterAbort(unsigned Register) const {
     std::set<Holder> Seen;
     SmallVector<Holder> Work = {{Sequence.Abort, Register}};
@@ -242,7 +244,10 @@ private:
       const Holder H = Work.pop_back_val();
       const std::optional<Instruction> I =
           Seen.insert(H).second ? Code.decode(H.Address) : std::nullopt;
-      if (I && !follow(*I, H, Work))
+      if (!I || follow(*I, H, Work))
+        continue;
+      if (!ArmingReads[Register] || inRange(I->Address) ||
+          I->end() == Sequence.Start)
         return H.Address;
     }
     return std::nullopt;

@@ -89,6 +89,21 @@ begin stages_elsewhere
   STORE
 finish
 
+// After an abort the branch is always taken, so the result is never stored.
+begin result_in_arming_register
+  movq (%rdi), %rax
+  xorl %ecx, %ecx
+  STORE
+2:
+  testl %ecx, %ecx
+  jnz 5b
+  movq %rax, (%rdx)
+  ret
+  SIGNATURE
+4:
+  movl $1, %ecx
+  jmp 2b
+
 begin stages_and_leaves
   testq %rsi, %rsi
   jz 6f
@@ -157,6 +172,19 @@ begin stages_elsewhere
   str w10, [x0, #4]
   STORE
 finish
+
+begin result_in_arming_register
+  ldr x9, [x0]
+  mov x10, #0
+  STORE
+2:
+  cbnz x10, 5b
+  str x9, [x2]
+  ret
+  SIGNATURE
+4:
+  mov x10, #1
+  b 2b
 
 begin stages_and_leaves
   cbz x1, 6f
@@ -227,6 +255,19 @@ begin stages_elsewhere
   sd a2, 0(a0)
   STORE
 finish
+
+begin result_in_arming_register
+  ld t0, 0(a0)
+  li t1, 0
+  STORE
+2:
+  bnez t1, 5b
+  sd t0, 0(a2)
+  ret
+  SIGNATURE
+4:
+  li t1, 1
+  j 2b
 
 begin stages_and_leaves
   beqz a1, 6f

@@ -27,3 +27,10 @@ template <class T> [[rseq::critical]] static void add(T amount) {
 }
 
 void hit() { add(7); }
+
+template <class T> struct ticket {
+  [[rseq::critical]] T next();
+  rseqcc::percpu<T> last;
+};
+template <class T> T ticket<T>::next() { return ++last.local(); }
+template struct ticket<int>;
