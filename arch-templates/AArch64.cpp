@@ -194,6 +194,12 @@ Target describe() {
   T.IntegerRegisters = 25;
   T.FloatRegisters = 30;
   T.FreeRegisters = 18;
+  T.IntegerNames = "x8,x9,x10,x11,x12,x13,x14,x15,x16,x17,x0,x1,x2,x3,x4,x5,x6,"
+                   "x7,x20,x21,x22,x23,x24,x25,x26";
+  T.FloatNames = "s0,s1,s2,s3,s4,s5,s6,s7,s16,s17,s18,s19,s20,s21,s22,s23,s24,"
+                 "s25,s26,s27,s28,s29,s30,s31,s8,s9,s10,s11,s12,s13";
+  T.DoubleNames = "d0,d1,d2,d3,d4,d5,d6,d7,d16,d17,d18,d19,d20,d21,d22,d23,d24,"
+                  "d25,d26,d27,d28,d29,d30,d31,d8,d9,d10,d11,d12,d13";
   T.FloatConstraint = "w";
   T.SymbolConstraint = "S";
   T.Clobbers = "~{cc}";

@@ -156,6 +156,11 @@ Target describe() {
   T.IntegerRegisters = 24;
   T.FloatRegisters = 30;
   T.FreeRegisters = 15;
+  T.IntegerNames = "x17,x16,x15,x14,x13,x12,x11,x10,x5,x6,x7,x28,x29,x30,x31,"
+                   "x18,x19,x20,x21,x22,x23,x24,x25,x26";
+  T.FloatNames = T.DoubleNames =
+      "f10,f11,f12,f13,f14,f15,f16,f17,f0,f1,f2,f3,f4,f5,f6,f7,f28,f29,f30,f31,"
+      "f18,f19,f20,f21,f22,f23,f24,f25,f26,f27";
   T.FloatConstraint = "f";
   T.SymbolConstraint = "S";
   T.Suffixes = {"b", "h", "w", "d"};

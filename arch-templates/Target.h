@@ -159,6 +159,8 @@ struct Target {
   unsigned FloatRegisters;
   /// Those of them that a function may use without saving them.
   unsigned FreeRegisters;
+  /// Names for all of them, separated by commas, the cheapest first.
+  llvm::StringRef IntegerNames, FloatNames, DoubleNames;
   llvm::StringRef FloatConstraint;
   llvm::StringRef SymbolConstraint;
   llvm::StringRef SymbolModifier;

@@ -206,6 +206,9 @@ Target describe() {
   T.IntegerRegisters = 13;
   T.FloatRegisters = 14;
   T.FreeRegisters = 9;
+  T.IntegerNames = "rax,rdx,r8,r9,r10,r11,rcx,rsi,rdi,r12,r13,r14,r15";
+  T.FloatNames = T.DoubleNames = "xmm0,xmm1,xmm2,xmm3,xmm4,xmm5,xmm6,xmm7,xmm8,"
+                                 "xmm9,xmm10,xmm11,xmm12,xmm13";
   T.FloatConstraint = "x";
   T.SymbolConstraint = "^Ws";
   T.SymbolModifier = "p";

@@ -332,6 +332,30 @@ private:
     Out << ".popsection\n";
   }
 
+  /// LLVM spills an output on the fall-through edge only, and then reloads it
+  /// after a label too. One in a fixed register is copied out on each edge.
+  void pinExitValues(MutableArrayRef<std::string> Constraints) const {
+    const SmallVector<StringRef> Clobbered = M.clobbers();
+    unsigned Taken[2] = {};
+    for (const unsigned Exit : Result.Exits)
+      for (const Outcome &Value : M.Blocks[Exit].Outcomes) {
+        if (Value.In == NoReg)
+          continue;
+        std::string &Constraint = Constraints[outputNumber(M, Value.In)];
+        if (Constraint.back() == '}')
+          continue;
+        const RegClass Class = M.Registers[Value.In].Class;
+        const StringRef Lists[] = {Arch.IntegerNames, Arch.FloatNames,
+                                   Arch.DoubleNames};
+        SmallVector<StringRef> Names;
+        Lists[static_cast<size_t>(Class)].split(Names, ',');
+        erase_if(Names,
+                 [&](StringRef Name) { return is_contained(Clobbered, Name); });
+        Constraint =
+            ("=&{" + Names[Taken[Class != RegClass::Integer]++] + "}").str();
+      }
+  }
+
   void describeOperands() {
     auto ConstraintFor = [&](RegClass Class) {
       return Class == RegClass::Integer ? "r" : Arch.FloatConstraint.str();
@@ -339,6 +363,7 @@ private:
     SmallVector<std::string> Parts;
     for (const auto [Class, Count] : enumerate(M.Temporaries))
       Parts.append(Count, "=&" + ConstraintFor(static_cast<RegClass>(Class)));
+    pinExitValues(Parts);
     for (const Reg R : Result.Inputs)
       Parts.push_back(ConstraintFor(M.Registers[R].Class));
     Parts.append(Result.Symbols.size(), Arch.SymbolConstraint.str());

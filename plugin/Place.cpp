@@ -14,6 +14,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 using namespace rseqcc;
@@ -81,8 +82,8 @@ std::pair<std::optional<int64_t>, std::optional<int64_t>>
 extent(const Place &P, const Place &Other) {
   std::optional<int64_t> Begin = P.Offset;
   std::optional<int64_t> End;
-  if (P.Size)
-    End = multiplyAdd(1, P.Offset, *P.Size);
+  if (const std::optional<uint64_t> Bytes = P.Size ? P.Size : P.Reach)
+    End = multiplyAdd(1, P.Offset, *Bytes);
   auto Add = [](std::optional<int64_t> &Sum, std::optional<int64_t> Amount) {
     Sum = Sum && Amount ? std::optional(multiplyAdd(1, *Sum, *Amount))
                         : std::nullopt;
@@ -100,6 +101,20 @@ extent(const Place &P, const Place &Other) {
     Add(End, Term.Most);
   }
   return {Begin, End};
+}
+
+/// A copy stays within its length's range, and within a member that is an
+/// array.
+std::optional<uint64_t> reachOfCopy(const Value *Pointer, const Value *Length,
+                                    const DataLayout &Layout) {
+  uint64_t Most =
+      computeKnownBits(Length, Layout).getMaxValue().getLimitedValue();
+  if (const auto *Member = dyn_cast<GEPOperator>(Pointer);
+      Member && Member->getSourceElementType()->isStructTy())
+    if (auto *Array = dyn_cast<ArrayType>(Member->getResultElementType());
+        Array && Array->getNumElements() > 1)
+      Most = std::min<uint64_t>(Most, Layout.getTypeAllocSize(Array));
+  return isUInt<32>(Most) ? std::optional(Most) : std::nullopt;
 }
 
 const Value *handleOf(const Value *Slot) {
@@ -203,6 +218,8 @@ SmallVector<Access, 2> rseqcc::accessesOf(Instruction &I) {
     if (!isa<MemSetInst>(I))
       Add(I.getOperand(1), Size, false);
     Add(I.getOperand(0), Size, true);
+    for (Access &Side : Found)
+      Side.Where.Reach = reachOfCopy(Side.Pointer, I.getOperand(2), Layout);
   }
   return Found;
 }

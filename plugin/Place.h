@@ -32,6 +32,8 @@ struct Place {
   llvm::SmallVector<Term, 2> Terms;
   int64_t Offset = 0;
   std::optional<uint64_t> Size;
+  /// If the size is not known, the most that it can be.
+  std::optional<uint64_t> Reach;
 };
 
 enum class Overlap : uint8_t {
