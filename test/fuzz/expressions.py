@@ -68,6 +68,18 @@ class Expressions:
             forms.append(lambda: f"s->staged_{pick(['u64', 'i16'])}[{self.index()}]")
         return pick(forms)()
 
+    def pointer(self):
+        """An address that is compared or stored, but never followed."""
+        return self.random.choice(
+            [
+                "s->pointer",
+                "s->pointer",
+                f"(char *){self.constant('u64')}",
+                "(char *)&shared",
+                f"(char *)&io->table[{self.random.randrange(8)}]",
+            ]
+        )
+
     def leaf(self, kind):
         real = kind in REALS
         names = [n for n, k in self.variables.items() if (k in REALS) == real]
@@ -86,8 +98,10 @@ class Expressions:
         if form == 1:
             kind = self.random.choice(INTEGERS)
             return f"!({self.of_type(kind, depth)} & {self.leaf(kind)})"
-        kind = self.any_type()
         comparison = self.random.choice(COMPARISONS)
+        if form == 3:
+            return f"((u64)s->pointer {comparison} (u64){self.pointer()})"
+        kind = self.any_type()
         text = f"({self.of_type(kind, depth)} {comparison} {self.leaf(kind)})"
         return f"!{text}" if form == 2 else text
 
@@ -141,6 +155,9 @@ class Expressions:
             ),
             lambda: self.of_type(pick(INTEGERS), depth),
             lambda: self.condition(depth),
+            lambda: pick(
+                [f"(u64){self.pointer()}", f"__builtin_elementwise_bitreverse({a})"]
+            ),
         ]
         if self.use_reals:
             conversion = pick([f"truncate_{kind}", "bits_of"])

@@ -223,6 +223,8 @@ class Function(Expressions):
         rest = []
         if commits and (self.width == 128 or self.chance(20)):
             lines += self.commit_together()
+        elif commits and self.width == 64 and not self.to_mutate and self.chance(15):
+            lines.append(f"s->pointer = {self.pointer()};")
         elif commits:
             place, kind = self.random.choice(self.places())
             lines += self.commit_to(place, kind)

@@ -94,6 +94,8 @@ static void fill_slot(const struct test_case *test, u64 seed) {
   slot->x_f64 = random_real(&seed);
   slot->x_f32 = (f32)random_real(&seed);
   slot->node = &live.node;
+  if (seed % 3 == 0)
+    slot->pointer = (char *)&shared;
   slot->far = (u32)random_word(&seed);
   shared = (i64)random_word(&seed);
 }

@@ -43,6 +43,7 @@ struct slot {
   u32 many_u32[8];
   i64 many_i64[8];
   struct node *node;
+  char *pointer;
   u64 staged_u64[8];
   i16 staged_i16[8];
   u8 staged_u8[48];
