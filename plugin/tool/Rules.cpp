@@ -171,20 +171,30 @@ private:
     }
   }
 
-  /// An input is a register that arming or the range reads before writing it.
-  bool isInput(unsigned Register) const {
+  /// Returns the instructions that an attempt reaches before it passes one for
+  /// which Blocks holds.
+  std::vector<const Instruction *>
+  reachedBefore(function_ref<bool(const Instruction &)> Blocks) const {
+    std::vector<const Instruction *> Reached;
     std::set<uint64_t> Seen;
     SmallVector<uint64_t> Work = {Sequence.Start};
     while (!Work.empty()) {
       const Instruction *I = inRange(Work.pop_back_val());
       if (!I || !Seen.insert(I->Address).second)
         continue;
-      if (I->Reads[Register])
-        return true;
-      if (!I->Writes[Register])
+      Reached.push_back(I);
+      if (!Blocks(*I))
         Work.append(successors(*I));
     }
-    return ArmingReads[Register];
+    return Reached;
+  }
+
+  /// An input is a register that arming or the range reads before writing it.
+  bool isInput(unsigned Register) const {
+    auto Writes = [&](const Instruction &I) { return I.Writes[Register]; };
+    return ArmingReads[Register] ||
+           any_of(reachedBefore(Writes),
+                  [&](const Instruction *I) { return I->Reads[Register]; });
   }
 
   /// Where a value is, just before the instruction at Address: in Register, or
@@ -316,15 +326,32 @@ private:
     return false;
   }
 
-  void checkCommit() {
+  /// Finds the updates whose old value comes from before the attempt. After any
+  /// other store it may not: a local struct is copied afresh, then changed.
+  std::set<uint64_t> findLastingUpdates() const {
     std::set<uint64_t> Updates;
-    for (const auto &[Address, I] : Range)
-      if (I.Loads && !I.Place.empty())
+    for (const auto &[Address, I] : Range) {
+      if (I.Loads && I.Stores)
+        Updates.insert(Address);
+      else if (I.Loads)
         findUpdates(I, Updates);
+    }
+    auto Overwrites = [&](const Instruction &I) {
+      return I.Stores && Updates.count(I.Address) == 0;
+    };
+    std::set<uint64_t> Lasting;
+    for (const Instruction *I : reachedBefore(Overwrites))
+      if (Updates.count(I->Address) != 0)
+        Lasting.insert(I->Address);
+    return Lasting;
+  }
+
+  void checkCommit() {
+    const std::set<uint64_t> Updates = findLastingUpdates();
     for (const auto &[Address, I] : drop_end(Range)) {
       if (!I.Stores)
         continue;
-      if (I.Loads || Updates.count(Address) != 0)
+      if (Updates.count(Address) != 0)
         report("commit", Address,
                "this update is not the last instruction, so a restart would "
                "apply it twice");

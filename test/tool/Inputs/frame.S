@@ -63,10 +63,11 @@
 .endm
 
 // STORE stores the second argument, the "input", through the first. LOAD loads
-// through the first into a temporary.
+// through the first into a temporary. UPDATE adds the input to that place.
 #if defined(__x86_64__)
 #define LOAD movq (%rdi), %rcx
 #define STORE movq %rsi, (%rdi)
+#define UPDATE LOAD; addq %rsi, %rcx; movq %rcx, (%rdi)
 #define CHANGE_INPUT incl %esi
 #define RESTORE_INPUT movq %r9, %rsi
 #define SPILL_INPUT movq %rsi, 16(%rsp)
@@ -74,6 +75,7 @@
 #elif defined(__aarch64__)
 #define LOAD ldr x10, [x0]
 #define STORE str x1, [x0]
+#define UPDATE LOAD; add x10, x10, x1; str x10, [x0]
 #define CHANGE_INPUT add w1, w1, 1
 #define RESTORE_INPUT mov x1, x19
 #define SPILL_INPUT str x1, [sp, 16]
@@ -81,6 +83,7 @@
 #else
 #define LOAD ld t1, 0(a0)
 #define STORE sd a1, 0(a0)
+#define UPDATE LOAD; add t1, t1, a1; sd t1, 0(a0)
 #define CHANGE_INPUT addiw a1, a1, 1
 #define RESTORE_INPUT mv a1, s1
 #define SPILL_INPUT sd a1, 16(sp)

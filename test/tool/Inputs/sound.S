@@ -40,6 +40,13 @@ stub
   RESTORE_INPUT
   JUMP 5b
 
+// Every attempt starts this place afresh.
+begin updates_scratch
+  STORE
+  UPDATE
+  STORE
+finish
+
 begin listed_twice
   STORE
 finish

@@ -11,7 +11,6 @@
 #define SPOIL_ADDRESS xorq %rsi, %rax
 #define SPOIL_AREA movl $0, %r8d
 #define IF_ZERO testq %rdx, %rdx; jz
-#define UPDATE LOAD; addq %rsi, %rcx; movq %rcx, (%rdi)
 #define ATOMIC_UPDATE addq %rsi, (%rdi)
 #define NO_INSTRUCTION .byte 0x06
 #elif defined(__aarch64__)
@@ -24,7 +23,6 @@
 #define SPOIL_ADDRESS eor x9, x9, x1
 #define SPOIL_AREA mov x8, 0
 #define IF_ZERO cbz x2,
-#define UPDATE LOAD; add x10, x10, x1; str x10, [x0]
 #define ATOMIC_UPDATE .arch_extension lse; stadd x1, [x0]
 #define NO_INSTRUCTION .inst 0xffffffff
 #else
@@ -37,7 +35,6 @@
 #define SPOIL_ADDRESS xor t0, t0, a1
 #define SPOIL_AREA li a7, 0
 #define IF_ZERO beqz a2,
-#define UPDATE LOAD; add t1, t1, a1; sd t1, 0(a0)
 #define ATOMIC_UPDATE amoadd.d zero, a1, (a0)
 #define NO_INSTRUCTION .long 0x0000007b
 #endif
