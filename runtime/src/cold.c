@@ -39,7 +39,7 @@ unsigned long rseqcc_detail_restarts(void) { return restarts; }
 static inline unsigned index_in_area(unsigned flags) {
   const volatile struct rseq_area *area = rseqcc_area();
   const int32_t cpu = area->cpu_id;
-  if ((flags & RSEQCC_DETAIL_BY_CID) && cpu >= 0 &&
+  if (__builtin_expect(flags & RSEQCC_DETAIL_BY_CID, 0) && cpu >= 0 &&
       rseqcc_cid_field() == offsetof(struct rseq_area, mm_cid))
     return area->mm_cid;
   return (unsigned)cpu;
@@ -134,6 +134,9 @@ static int find_index(struct notes *notes, unsigned flags, unsigned failures) {
   const bool registered = uses_rseq && rseqcc_register_thread_cautiously();
   const unsigned cpus = rseqcc_possible_cpus();
 
+  if (uses_rseq) // Beside a fence, asking for the CPU costs nothing.
+    rseqcc_thread.cached_cpu_uses = 0;
+
   for (unsigned round = 0;; ++round) {
     unsigned index = index_in_area(flags);
     bool retry = registered && index < cpus && failures < attempts_in_all &&
@@ -175,43 +178,28 @@ __attribute__((noinline)) static void leave_slowly(const struct notes *notes) {
   errno = saved_errno;
 }
 
-static inline unsigned quick_indices(void) {
-  return atomic_load_explicit(&rseqcc_quick_indices, memory_order_relaxed);
-}
-
-// The locked backend's ordinary path. Signals stay open: a handler that finds
-// its own thread in the way goes to the spare.
-static inline int enter_quickly(struct notes *notes, unsigned flags,
-                                unsigned failures, unsigned index) {
-  struct lock *lock = &rseqcc_shards[index].lock;
-  if (__builtin_expect(rseqcc_lock_claim(lock), 1)) {
-    if (__builtin_expect(lock->attention == 0, 1)) {
-      notes->quick_lock = lock;
-      return (int)index;
-    }
-    rseqcc_lock_unclaim(lock);
-  }
-  return enter_slowly(notes, flags, failures);
-}
-
-// Apart from rseqcc_detail_enter, so that the latter needs no stack frame.
-__attribute__((noinline)) static int
-enter_without_area(struct notes *notes, unsigned flags, unsigned failures) {
-  if (quick_indices() > 0) {
-    const unsigned index = rseqcc_recent_cpu();
-    if (index < quick_indices())
-      return enter_quickly(notes, flags, failures, index);
-  }
-  return enter_slowly(notes, flags, failures);
-}
-
+// All of this is the locked backend's ordinary path, and needs no stack frame.
+// Signals stay open: a handler that finds its own thread in the way goes to the
+// spare.
 int rseqcc_detail_enter(struct rseqcc_detail_call *call, unsigned flags,
                         unsigned failures) {
   struct notes *notes = (struct notes *)call;
-  const unsigned index = index_in_area(flags);
-  if (__builtin_expect(index < quick_indices(), 1))
-    return enter_quickly(notes, flags, failures, index);
-  return enter_without_area(notes, flags, failures);
+  const unsigned limit =
+      atomic_load_explicit(&rseqcc_quick_indices, memory_order_relaxed);
+  unsigned index = index_in_area(flags);
+  if (__builtin_expect(index >= limit, 0)) {
+    index = rseqcc_cached_cpu();
+    if (index >= limit)
+      return enter_slowly(notes, flags, failures);
+  }
+  struct lock *lock = &rseqcc_shards[index].lock;
+  notes->quick_lock = lock;
+  if (__builtin_expect(rseqcc_lock_claim(lock), 1)) {
+    if (__builtin_expect(lock->attention == 0, 1))
+      return (int)index;
+    rseqcc_lock_unclaim(lock);
+  }
+  return enter_slowly(notes, flags, failures);
 }
 
 void rseqcc_detail_leave(struct rseqcc_detail_call *call) {

@@ -3,7 +3,6 @@
 #include "cpus.h"
 
 #include "system.h"
-#include "thread.h"
 
 #include <rseqcc/detail/abi.h>
 #include <rseqcc/runtime.h>
@@ -17,6 +16,7 @@
 enum {
   max_cpus = RSEQCC_DETAIL_MAX_INDICES - 1,
   word_bits = 64,
+  uses_per_vdso_call = 64,
   uses_per_system_call = 4096,
 };
 
@@ -83,7 +83,8 @@ static bool getcpu_is_cheap(void) {
 
 unsigned rseqcc_count_cpus(void) {
   const int saved_errno = errno;
-  uses_per_reading = getcpu_is_cheap() ? 0 : uses_per_system_call;
+  uses_per_reading =
+      getcpu_is_cheap() ? uses_per_vdso_call : uses_per_system_call;
   unsigned count = listed_cpus();
   if (count == 0)
     count = affinity_mask_bits();
@@ -97,11 +98,9 @@ unsigned rseqcc_count_cpus(void) {
 unsigned rseqcc_cpu_count(void) { return rseqcc_possible_cpus() + 1; }
 
 unsigned rseqcc_recent_cpu(void) {
-  struct thread *self = &rseqcc_thread;
-  if (self->cached_cpu_uses > 0) {
-    --self->cached_cpu_uses;
-    return self->cached_cpu;
-  }
+  const unsigned cached = rseqcc_cached_cpu();
+  if (cached != UINT_MAX)
+    return cached;
   const int saved_errno = errno;
   unsigned uses = atomic_load_explicit(&uses_per_reading, memory_order_relaxed);
   long cpu = sched_getcpu();
@@ -110,7 +109,7 @@ unsigned rseqcc_recent_cpu(void) {
     uses = uses_per_system_call;
     errno = saved_errno;
   }
-  self->cached_cpu = (uint16_t)cpu;
-  self->cached_cpu_uses = (uint16_t)uses;
+  rseqcc_thread.cached_cpu = (uint16_t)cpu;
+  rseqcc_thread.cached_cpu_uses = (uint16_t)uses;
   return (unsigned)cpu;
 }

@@ -55,6 +55,12 @@ bool rseqcc_lock_try(struct lock *lock, unsigned round) {
   return true;
 }
 
+// Most pauses are over sooner than a sleeping thread could wake.
+static void spin_until_restart(struct lock *lock) {
+  for (int i = 0; i < 256 && (lock->attention & stopped); ++i)
+    rseqcc_relax();
+}
+
 static void sleep_until_restart(struct lock *lock, unsigned seen) {
   if (!atomic_compare_exchange_strong(&lock->attention, &seen,
                                       seen | has_sleepers))
@@ -72,7 +78,10 @@ void rseqcc_lock_wait(struct lock *lock, unsigned round) {
     return;
   const unsigned seen = lock->attention;
   if (seen & stopped) {
-    sleep_until_restart(lock, seen);
+    if (round == 0)
+      spin_until_restart(lock);
+    else
+      sleep_until_restart(lock, seen);
     return;
   }
   if (round >= first_starving_round)
