@@ -76,7 +76,7 @@ class Expressions:
                 "s->pointer",
                 f"(char *){self.constant('u64')}",
                 "(char *)&shared",
-                f"(char *)&io->table[{self.random.randrange(8)}]",
+                f"&landmarks[{self.random.randrange(8)}]",
             ]
         )
 

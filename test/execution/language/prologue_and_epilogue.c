@@ -66,6 +66,17 @@ CRITICAL void report_then_clear(long *old) {
   RSEQCC_LOCAL(slots).count = 0;
 }
 
+// The argument is live across a call and two exits carry a value, which once
+// made unoptimised code retry with a wrong argument.
+CRITICAL long scale_unless_large(double factor) {
+  counted(0);
+  const double scaled = (double)RSEQCC_LOCAL(slots).count * factor;
+  if (scaled > 100)
+    return counted((long)scaled);
+  RSEQCC_LOCAL(slots).count = (long)scaled;
+  return counted((long)(scaled + 1));
+}
+
 CRITICAL long add_recursively(long times) {
   const long count = ++RSEQCC_LOCAL(slots).count;
   return times > 1 ? add_recursively(times - 1) : count;
@@ -90,6 +101,8 @@ static void scenario(void) {
   report_then_clear(&old);
   EXPECT_EQ(old, 7);
   EXPECT_EQ(add_recursively(OPAQUE(3)), 3);
+  EXPECT_EQ(scale_unless_large(OPAQUE(50.0)), 150);
+  EXPECT_EQ(scale_unless_large(OPAQUE(2.0)), 7);
   slot->head = NULL;
 }
 
