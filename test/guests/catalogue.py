@@ -16,6 +16,11 @@ FUZZ_FLAGS = (
     "-fno-math-errno",
     f"-I{TESTS}/fuzz/Inputs",
 )
+OPEN_GATES = (
+    f"{TESTS}/guests/Inputs/open_gates.c",
+    "-Wl,--wrap=rseqcc_detail_enter,--wrap=rseqcc_detail_leave",
+)
+FUZZ_LEVELS = ("-O2", "-O0", "-Os", "-O3")
 CASES_PER_PROGRAM = 50
 
 
@@ -76,12 +81,16 @@ def abort_tests():
         yield Test(name_of(source), program_for(source, ABORT_POINTS))
 
 
-def fuzz_tests(arch, first_seed, cases):
-    for seed, done in enumerate(range(0, cases, CASES_PER_PROGRAM), first_seed):
-        count = min(CASES_PER_PROGRAM, cases - done)
-        arguments = ("--seed", str(seed), "--cases", str(count), "--target", arch)
-        program = Program(TESTS / "fuzz/generate.py", FUZZ_FLAGS, arguments)
-        yield Test(f"fuzz seed {seed}, {count} cases", program)
+def fuzz_tests(guest, first_seed, cases):
+    flags = FUZZ_FLAGS if guest.backend == "rseq" else FUZZ_FLAGS + OPEN_GATES
+    seeds = range(first_seed, first_seed + cases)
+    for batch, start in enumerate(range(0, cases, CASES_PER_PROGRAM)):
+        chosen = seeds[start:][:CASES_PER_PROGRAM]
+        level = FUZZ_LEVELS[batch % len(FUZZ_LEVELS)]
+        arguments = f"--seed {chosen[0]} --cases {len(chosen)} --target {guest.arch}"
+        script = TESTS / "fuzz/generate.py"
+        program = Program(script, (*flags, level), tuple(arguments.split()))
+        yield Test(f"fuzz cases {chosen[0]} to {chosen[-1]} {level}", program)
 
 
 def registered_tests(guest):
@@ -104,5 +113,7 @@ def tests_for(guest, seed, fuzz_cases):
         tests += execution_tests()
         if guest.backend == "rseq":
             tests += abort_tests()
-        tests += fuzz_tests(guest.arch, seed, fuzz_cases)
+        else:
+            seed += fuzz_cases  # Not the cases that the real kernel gets.
+        tests += fuzz_tests(guest, seed, fuzz_cases)
     return tests + list(registered_tests(guest))

@@ -12,6 +12,7 @@ from typing import Optional
 # A guest may take this long to boot, and as long as ten programs that hang.
 BOOT_SECONDS = 300
 MOST_HANGS = 10
+TIMED_OUT = 124
 
 
 @dataclass
@@ -33,25 +34,22 @@ def emulator(guest):
     return f"qemu-system-{guest.arch}" if guest.machine else f"qemu-{guest.arch}"
 
 
-def capture(words, seconds, environment=None):
-    try:
-        done = subprocess.run(
-            words,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=environment,
-            timeout=seconds,
-        )
-        status, output = done.returncode, done.stdout
-    except subprocess.TimeoutExpired as expired:
-        status, output = None, expired.output or b""
-    return Outcome(status, output.decode(errors="replace").replace("\r", ""))
+def start(words, seconds, environment=None):
+    return subprocess.Popen(
+        [shutil.which("timeout"), "--foreground", "-k5", str(seconds), *words],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=environment,
+        errors="replace",
+    )
 
 
 def run_in_user_mode(guest, command):
     words = [shutil.which(emulator(guest)), command.program, *command.arguments]
-    return capture(words, command.seconds, command.environment)
+    with start(words, command.seconds, command.environment) as qemu:
+        output = qemu.stdout.read()
+    return Outcome(None if qemu.returncode == TIMED_OUT else qemu.returncode, output)
 
 
 def write_initramfs(archive, init, commands):
@@ -79,24 +77,27 @@ def write_initramfs(archive, init, commands):
         )
 
 
-def read_console(console, count):
-    """Splits what Inputs/init.c printed into `count` outcomes."""
-    frames = re.finditer(r"^@begin\n(.*?)\n@end (-?\d+|none)$", console, re.M | re.S)
-    outcomes = []
-    end = 0
-    for frame in frames:
-        status = None if frame[2] == "none" else int(frame[2])
-        outcomes.append(Outcome(status, frame[1]))
-        end = frame.end()
-    if len(outcomes) < count:
-        outcomes.append(Outcome(None, f"{console[end:]}\nthe guest stopped here"))
-    unreached = Outcome(None, "the guest stopped before this program")
-    return outcomes + [unreached] * (count - len(outcomes))
+def read_console(lines, count):
+    """Yields `count` outcomes, each as soon as Inputs/init.c has printed it."""
+    output = []
+    for line in lines:
+        if line == "@begin\n":
+            output = []
+        elif end := re.fullmatch(r"@end (-?\d+|none)\n", line):
+            yield Outcome(None if end[1] == "none" else int(end[1]), "".join(output))
+            output = []
+            count -= 1
+        else:
+            output.append(line)
+    for _ in range(count):
+        yield Outcome(None, "".join(output) + "the guest had stopped")
+        output = []
 
 
 def boot(guest, kernel, init, commands):
-    """Boots `kernel` once and runs all of `commands` in it, in order."""
+    """Boots `kernel` once, and yields the outcome of each command in turn."""
     options = f"RSEQCC_GUEST={guest.name} quiet loglevel=3 panic=-1 mitigations=off"
+    seconds = BOOT_SECONDS + sum(each.seconds for each in commands[:MOST_HANGS])
     with tempfile.TemporaryDirectory() as scratch:
         archive = Path(scratch, "initramfs")
         write_initramfs(archive, init, commands)
@@ -104,5 +105,5 @@ def boot(guest, kernel, init, commands):
         words += "-m 1G -nodefaults -display none -serial stdio -no-reboot".split()
         words += ["-kernel", kernel, "-initrd", archive]
         words += ["-append", f"{options} {guest.kernel_options}"]
-        seconds = BOOT_SECONDS + sum(each.seconds for each in commands[:MOST_HANGS])
-        return read_console(capture(words, seconds).output, len(commands))
+        with start(words, seconds) as qemu:
+            yield from read_console(qemu.stdout, len(commands))

@@ -110,7 +110,7 @@ class Runner:
             outcomes = emulators.boot(guest, kernel, init, commands)
         else:
             outcomes = (emulators.run_in_user_mode(guest, each) for each in commands)
-        for name, command, outcome in zip(names, commands, outcomes):
+        for outcome, name, command in zip(outcomes, names, commands):
             self.judge(name, command, outcome)
 
     def run(self):
