@@ -12,6 +12,7 @@
 #include <sched.h>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace bench {
@@ -72,6 +73,8 @@ inline int run_benchmarks(int argc, char **argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv))
     return EXIT_FAILURE;
+  // Until a second thread has existed, glibc's mutex skips its atomics.
+  std::thread([] {}).join();
   benchmark::AddCustomContext("rseqcc_backend", rseqcc_backend());
   benchmark::AddCustomContext("compiler", __VERSION__);
   benchmark::RunSpecifiedBenchmarks();

@@ -23,6 +23,7 @@
 #include "gated/riscv64.hpp"
 #endif
 
+#include <atomic>
 #include <cstdint>
 
 #define BENCH_GATED_TEXT(body)                                                 \
@@ -46,15 +47,25 @@ struct gated_location {
   }
 };
 
+// The runtime does not see these aborts, so a test needs a count of its own.
+inline std::atomic<unsigned long> gated_fallbacks;
+
 template <class Slot> struct gated_fallback : with_percpu<Slot> {
   static_assert(sizeof(rseqcc::percpu<Slot>) == sizeof(std::uintptr_t),
                 "a percpu is its handle");
 
-  [[gnu::cold, gnu::noinline]] void add_cold(long amount) { this->add(amount); }
+  [[gnu::cold, gnu::noinline]] void add_cold(long amount) {
+    ++gated_fallbacks;
+    this->add(amount);
+  }
   [[gnu::cold, gnu::noinline]] bool push_cold(node *item) {
+    ++gated_fallbacks;
     return this->push(item);
   }
-  [[gnu::cold, gnu::noinline]] node *pop_cold() { return this->pop(); }
+  [[gnu::cold, gnu::noinline]] node *pop_cold() {
+    ++gated_fallbacks;
+    return this->pop();
+  }
 };
 
 template <class Slot> struct gated;

@@ -43,7 +43,14 @@ int main() {
            free_stack.push(&nodes[stack::depth + i]));
   EXPECT(!free_stack.push(nullptr));
 
-  const stress_totals totals = stress(step, 200);
+  // With rseq, the assembly must both abort and succeed.
+  expect_backend();
+  unsigned long total = 0;
+  for (int round = 0; round < 100 && gated_fallbacks < scaled(100); ++round)
+    total += stress_once(step, 200).steps;
+  EXPECT(gated_fallbacks >= scaled(100));
+  EXPECT(!backend_is_rseq() || gated_fallbacks < total / 2);
+
   size_t added = 0, listed = 0, stacked = 0;
   for (const counter &each : steps.slots)
     added += each.value;
@@ -52,7 +59,7 @@ int main() {
       ++listed;
   for (const stack &each : free_stack.slots)
     stacked += each.top;
-  EXPECT_EQ(added, totals.steps);
+  EXPECT_EQ(added, total);
   EXPECT_EQ(listed, stack::depth);
   EXPECT_EQ(stacked, stack::depth);
 }
