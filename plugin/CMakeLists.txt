@@ -28,6 +28,7 @@ add_library(rseqcc_compiler OBJECT
   Offshoot.cpp
   Origins.cpp
   Outline.cpp
+  Overlap.cpp
   Passes.cpp
   Place.cpp
   Prepare.cpp

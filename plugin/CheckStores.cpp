@@ -48,22 +48,18 @@ public:
       return checkStaged(Store);
 
     for (const Access *Read : Reads)
-      if (meetInOneObject(Read->Where, Store.Where) && !isOverwritten(*Read))
+      if (mayMeet(*Read, Store) && !isOverwritten(*Read))
         return Fault(Store.Inst, "a restart would repeat this store")
             .because(Read->Inst, "the next attempt would read the stored "
                                  "value here, instead of the original")
             .advise("keep the value in a local, and store it after the commit");
 
-    const bool IsPublished = any_of(Published, [&](const auto &Entry) {
-      return Entry.first == Store.Where.Root &&
-             Paths.reaches(Store.Inst, Entry.second);
-    });
     if (Varying.contains(Store.Pointer) ||
         (!Store.Where.Size && Varying.contains(Store.Inst->getOperand(2))))
       return leftBehind(Store).advise(
           "its address or length may differ on the next attempt; write it as "
           "'stage', or store it after the commit");
-    if (const Instruction *Fork = IsPublished ? nullptr : forkThatSkips(Store))
+    if (const Instruction *Fork = forkThatSkips(Store))
       return leftBehind(Store)
           .because(Fork, "the next attempt may branch here and not make it")
           .advise("write it as 'stage', or store it after the commit");
@@ -73,6 +69,17 @@ public:
 private:
   static Fault leftBehind(const Access &Store) {
     return {Store.Inst, "a restart could leave this store behind"};
+  }
+
+  /// In one object, and in any turns of a loop.
+  bool mayMeet(const Access &A, const Access &B) const {
+    const Overlap Answer =
+        overlapAtAnyTime(A.Where, B.Where, [&](const Value *V) {
+          const auto *Def = dyn_cast<Instruction>(V);
+          return Def && Paths.isInLoop(Def->getParent()) &&
+                 Paths.isInLoop(B.Inst->getParent());
+        });
+    return Answer == Overlap::Exactly || Answer == Overlap::Perhaps;
   }
 
   /// Finds what may differ from one attempt to the next.
@@ -116,9 +123,17 @@ private:
   }
 
   Verdict checkStaged(const Access &Store) {
+    for (CallBase *Commit : S.Commits)
+      if (overlap(accessesOf(*Commit).front().Where, Store.Where) ==
+              Overlap::Exactly &&
+          Paths.reaches(Store.Inst, Commit))
+        return Fault(Store.Inst, "staged store goes to the place of the commit")
+            .because(Commit, "after a restart, it would pass for this commit")
+            .advise("keep the value in a local");
+
     SmallSetVector<const Value *, 8> Sources;
     for (const Access *Read : Reads) {
-      if (!meetInOneObject(Read->Where, Store.Where))
+      if (!mayMeet(*Read, Store))
         continue;
       if (Sources.empty())
         collectSources(Store, Sources);
@@ -153,7 +168,7 @@ private:
       // It may also come by way of a local, or of what the last attempt staged.
       for (const Access &Read : accessesOf(*I))
         for (const Access *Write : Writes)
-          if (!Read.Writes && meetInOneObject(Read.Where, Write->Where))
+          if (!Read.Writes && mayMeet(Read, *Write))
             Sources.insert(contentsOf(*Write));
     }
   }
@@ -161,15 +176,29 @@ private:
   /// The blocks from whose start the place's old contents can be seen.
   BlockSet blocksThatExpose(const Access &Store) const {
     const Place &Where = Store.Where;
+    // An object that was to be published, and then is not, may hold anything.
+    const bool IsPublished = any_of(Published, [&](const auto &Entry) {
+      return Entry.first == Where.Root &&
+             Paths.reaches(Store.Inst, Entry.second);
+    });
+    auto Shows = [&](Instruction &I) {
+      if (IsPublished)
+        return markerOf(&I) == Marker::Commit &&
+               any_of(Published, [&](const auto &Entry) {
+                 return Entry.first == Where.Root &&
+                        (Entry.second == &I || Paths.reaches(Entry.second, &I));
+               });
+      return isa<ReturnInst, ResumeInst>(I) ||
+             (isOpaqueCall(I) && mayGoOn(I.getParent()));
+    };
     SmallVector<BasicBlock *> Exposing;
     DenseSet<BasicBlock *> Hiding;
     for (BasicBlock *BB : blocksFrom(S.Blocks.front()))
       for (Instruction &I : *BB) {
         const auto Touches = accessesOf(I);
-        if (isa<ReturnInst, ResumeInst>(I) ||
-            (isOpaqueCall(I) && mayGoOn(BB)) ||
-            any_of(Touches, [&](const Access &A) {
-              return !A.Writes && meetInOneObject(A.Where, Where);
+        if (Shows(I) || any_of(Touches, [&](const Access &A) {
+              return !IsPublished && !A.Writes &&
+                     meetInOneObject(A.Where, Where);
             })) {
           Exposing.push_back(BB);
           break;

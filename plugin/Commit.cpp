@@ -165,7 +165,7 @@ private:
     }
     const bool IsSecondStore = !Tag && mayCommit(A, Facts);
     if (!isStillShared(A) || (A.Inst->isAtomic() && !IsSecondStore)) {
-      if (Facts.isSlot(A.Pointer))
+      if (Facts.isSlot(A.Pointer) || rereadsCommittedValue(A))
         notePointersFrom(A.Inst);
       return {};
     }
@@ -193,6 +193,17 @@ private:
     return Facts.isPerCpu(A.Pointer) &&
            (!Tag || A.Where.hasSameRoot(Own.Where) ||
             LoadedLate.contains(A.Where.Root) || isChosenFromShared(A));
+  }
+
+  /// After `commit(head, node->next)`, `node->next` still leads into the list.
+  bool rereadsCommittedValue(const Access &A) const {
+    Value *Committed = Own.Inst->getOperand(0);
+    if (const auto *Cast = dyn_cast<CastInst>(Committed))
+      Committed = Cast->getOperand(0);
+    auto *Load = dyn_cast<LoadInst>(Committed);
+    return Load && !A.Writes &&
+           overlap(accessesOf(*Load).front().Where, A.Where) ==
+               Overlap::Exactly;
   }
 
   bool isChosenFromShared(const Access &A) const {

@@ -254,7 +254,8 @@ Verdict rseqcc::checkDelay(const PathCommit &Commit, Origins &Facts,
     if (isa<LoadInst>(Read.Inst) && Pending.Where.covers(Read.Where))
       continue;
     const Overlap Answer = Facts.overlap(Read, Pending);
-    if (Answer == Overlap::Unknown && Read.Where.Size)
+    if (Answer != Overlap::No && !Read.Where.hasSameRoot(Pending.Where) &&
+        Read.Where.Size)
       MayTouchWindow.insert(Read.Inst);
     else if (Answer != Overlap::No)
       return Refuse(Read.Inst, "this may read the committed bytes");

@@ -13,6 +13,7 @@
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/NoFolder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -74,7 +75,8 @@ void mergeCommits(ArrayRef<CommitAndResults> Commits) {
   SmallVector<Value *> Merged;
   for (const auto &[Call, Results] : Commits) {
     BasicBlock *Exit = Call->getParent()->getSingleSuccessor();
-    IRBuilder<> Own(Exit);
+    // Folding would make a constant that is not among the symbols.
+    IRBuilder<NoFolder> Own(Exit);
     SmallVector<Value *> Values{CommitCall{Call}.address()};
     for (Value *Part : CommitCall{Call}.words())
       Values.push_back(reinterpret(Own, Part, Word));

@@ -1,16 +1,10 @@
-//===- Place.cpp - Addresses taken apart, and whether two overlap ---------===//
-//
-// LLVM lets a subscript leave its array. C and C++ do not, and that is how
-// `s.items[i]` is known to differ from `s.top`.
-//
-//===----------------------------------------------------------------------===//
+//===- Place.cpp - Addresses taken apart ----------------------------------===//
 
 #include "Place.h"
 
 #include "Markers.h"
 #include "rseqcc/detail/abi.h"
 
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -20,11 +14,6 @@ using namespace llvm;
 using namespace rseqcc;
 
 namespace {
-
-/// Wraps as addresses do.
-int64_t multiplyAdd(int64_t A, int64_t B, int64_t C) {
-  return static_cast<int64_t>(static_cast<uint64_t>(A) * B + C);
-}
 
 /// The array that `Step` indexes after it has decayed to a pointer.
 ArrayType *decayedArray(const GEPOperator &Step) {
@@ -72,37 +61,6 @@ void addSubscript(Place &P, Value *Subscript, int64_t Scale, ArrayType *Array) {
   P.Terms.push_back(Term);
 }
 
-bool isSameTerm(const Place::Term &A, const Place::Term &B) {
-  return A.Variable == B.Variable && A.Extension == B.Extension &&
-         A.Scale == B.Scale;
-}
-
-/// The offsets that `P` may touch, leaving out the terms shared with `Other`.
-std::pair<std::optional<int64_t>, std::optional<int64_t>>
-extent(const Place &P, const Place &Other) {
-  std::optional<int64_t> Begin = P.Offset;
-  std::optional<int64_t> End;
-  if (const std::optional<uint64_t> Bytes = P.Size ? P.Size : P.Reach)
-    End = multiplyAdd(1, P.Offset, *Bytes);
-  auto Add = [](std::optional<int64_t> &Sum, std::optional<int64_t> Amount) {
-    Sum = Sum && Amount ? std::optional(multiplyAdd(1, *Sum, *Amount))
-                        : std::nullopt;
-  };
-  auto Unmatched = Other.Terms;
-  for (const Place::Term &Term : P.Terms) {
-    auto *Twin = find_if(Unmatched, [&](const Place::Term &Candidate) {
-      return isSameTerm(Term, Candidate);
-    });
-    if (Twin != Unmatched.end()) {
-      Unmatched.erase(Twin);
-      continue;
-    }
-    Add(Begin, Term.Least);
-    Add(End, Term.Most);
-  }
-  return {Begin, End};
-}
-
 /// A copy stays within its length's range, and within a member that is an
 /// array.
 std::optional<uint64_t> reachOfCopy(const Value *Pointer, const Value *Length,
@@ -115,25 +73,6 @@ std::optional<uint64_t> reachOfCopy(const Value *Pointer, const Value *Length,
         Array && Array->getNumElements() > 1)
       Most = std::min<uint64_t>(Most, Layout.getTypeAllocSize(Array));
   return isUInt<32>(Most) ? std::optional(Most) : std::nullopt;
-}
-
-const Value *handleOf(const Value *Slot) {
-  return cast<CallBase>(Slot)->getArgOperand(0);
-}
-
-Overlap overlapOfRoots(const Value *A, const Value *B) {
-  const bool SlotA = markerOf(A) == Marker::Slot;
-  const bool SlotB = markerOf(B) == Marker::Slot;
-  if (SlotA && SlotB) {
-    const DataLayout &Layout = cast<Instruction>(A)->getDataLayout();
-    const Overlap Handles =
-        overlap(Place(const_cast<Value *>(handleOf(A)), 1, Layout),
-                Place(const_cast<Value *>(handleOf(B)), 1, Layout));
-    return Handles == Overlap::Exactly ? Overlap::Perhaps : Handles;
-  }
-  return (SlotA || isIdentifiedObject(A)) && (SlotB || isIdentifiedObject(B))
-             ? Overlap::No
-             : Overlap::Unknown;
 }
 
 } // namespace
@@ -172,24 +111,12 @@ bool Place::hasSameRoot(const Place &Other) const {
 bool Place::hasSameBase(const Place &Other) const {
   return hasSameRoot(Other) &&
          std::is_permutation(Terms.begin(), Terms.end(), Other.Terms.begin(),
-                             Other.Terms.end(), isSameTerm);
+                             Other.Terms.end());
 }
 
 bool Place::covers(const Place &Inner) const {
   return Size && Inner.Size && hasSameBase(Inner) && Offset <= Inner.Offset &&
          uint64_t(Inner.Offset - Offset) + *Inner.Size <= *Size;
-}
-
-Overlap rseqcc::overlap(const Place &A, const Place &B) {
-  if (!A.hasSameRoot(B))
-    return overlapOfRoots(A.Root, B.Root);
-  if (A.Size && A.Size == B.Size && A.Offset == B.Offset && A.hasSameBase(B))
-    return Overlap::Exactly;
-  const auto [BeginA, EndA] = extent(A, B);
-  const auto [BeginB, EndB] = extent(B, A);
-  const bool Apart = (EndA && BeginB && *EndA <= *BeginB) ||
-                     (EndB && BeginA && *EndB <= *BeginA);
-  return Apart ? Overlap::No : Overlap::Perhaps;
 }
 
 SmallVector<Access, 2> rseqcc::accessesOf(Instruction &I) {

@@ -10,14 +10,24 @@
 
 namespace rseqcc {
 
+/// A * B + C, wrapping as addresses do.
+inline int64_t multiplyAdd(int64_t A, int64_t B, int64_t C) {
+  return static_cast<int64_t>(static_cast<uint64_t>(A) * B + C);
+}
+
 /// The bytes at Root + Terms + Offset.
 struct Place {
   struct Term {
-    llvm::Value *Variable;
-    unsigned Extension; ///< The cast that widens the variable, or 0
+    llvm::Value *Variable; ///< Null if it is like no other
+    unsigned Extension;    ///< The cast that widens the variable, or 0
     int64_t Scale;
     /// What the term can add, since it stays inside its array.
     std::optional<int64_t> Least, Most;
+
+    bool operator==(const Term &Other) const {
+      return Variable && Variable == Other.Variable &&
+             Extension == Other.Extension && Scale == Other.Scale;
+    }
   };
 
   Place(llvm::Value *Pointer, std::optional<uint64_t> Size,
@@ -44,6 +54,11 @@ enum class Overlap : uint8_t {
 };
 
 Overlap overlap(const Place &, const Place &);
+
+/// The same, for a `B` that may belong to another turn of a loop, in which the
+/// values that `Varies` accepts were different.
+Overlap overlapAtAnyTime(const Place &A, Place B,
+                         llvm::function_ref<bool(const llvm::Value *)> Varies);
 
 inline bool meetInOneObject(const Place &A, const Place &B) {
   const Overlap Answer = overlap(A, B);

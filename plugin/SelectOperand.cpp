@@ -182,6 +182,10 @@ void Selector::copy(Reg To, const Source &From) {
 
 /// `V` as the source of an operation on `Bits` bits that ignores upper bits.
 Selector::Source Selector::source(Value *V, unsigned Bits, bool MayFold) {
+  if (const auto *Cast = dyn_cast<ConstantExpr>(V);
+      Cast && Cast->getOpcode() == Instruction::IntToPtr &&
+      widthOf(Cast->getOperand(0)) == 64)
+    V = Cast->getOperand(0);
   if (const auto *Number = dyn_cast<ConstantInt>(V))
     return Source::number(
         Number->getBitWidth() == 1 && Bits > 1
@@ -206,7 +210,8 @@ Reg Selector::reg(Value *V) {
     return refuse("a value of this type");
   if (const Source S = source(V, 64); S.Number)
     return constant(*S.Number);
-  if (isa<Constant>(V) && Style != InputStyle::Hoisted) {
+  if (isa<Constant>(V) && classOf(V) != RegClass::Integer &&
+      Style != InputStyle::Hoisted) {
     const auto *Number = dyn_cast<ConstantFP>(V);
     return compute(
         Op::FFromBits, widthOf(V),
