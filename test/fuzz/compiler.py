@@ -30,7 +30,7 @@ def execute(command):
 def errors_by_function(source, command):
     """Returns the first error of each function that has one. A crash raises."""
     command = [command[0], str(source), *command[1:]]
-    command += ["-ferror-limit=0", "-fno-crash-diagnostics"]
+    command += ["-ferror-limit=0", "-fno-crash-diagnostics", "-fno-caret-diagnostics"]
     result = execute(command)
     lines = source.read_text().splitlines()
     errors = {}

@@ -42,6 +42,15 @@ def write(source, lines):
     return source
 
 
+def run_program(command, built_by):
+    result = execute(command)
+    names = ["cases", "comparisons", "aborts"]
+    totals = re.search(", ".join(rf"(\d+) {name}" for name in names), result.stdout)
+    if result.returncode != 0 or not totals:
+        raise Failure(f"{shlex.join(built_by)}\n{shlex.join(command)}\n{result.stdout}")
+    return dict(zip(names, map(int, totals.groups())))
+
+
 def check_valid(seeds, source, command, options):
     functions = [Function(seed, options.target) for seed in seeds]
     binary = source.with_suffix("")
@@ -55,13 +64,10 @@ def check_valid(seeds, source, command, options):
                 counts["failures"] += 1
                 print(f"{name} was refused: {message}")
         functions = [f for f in functions if f.name not in errors]
-    result = execute([*shlex.split(options.runner), str(binary)])
-    totals = re.search(r"(\d+) cases, (\d+) comparisons, (\d+) aborts", result.stdout)
-    if result.returncode != 0 or not totals:
-        raise Failure(f"{shlex.join(command)} {source}\n{result.stdout}")
-    counts.update(
-        dict(zip(["cases", "comparisons", "aborts"], map(int, totals.groups())))
-    )
+    if not options.runner:
+        run_program(["env", "RSEQCC_BACKEND=locked", str(binary)], command)
+    totals = run_program([*shlex.split(options.runner), str(binary)], command)
+    counts.update(totals)
     return counts
 
 

@@ -158,14 +158,14 @@ static bool agrees(const struct test_case *test, u64 seed,
 }
 
 static bool check_case(const struct test_case *test) {
-  enum { INPUTS = 64, POINTS_PER_ABORT = 4 };
+  enum { INPUTS = 64 };
   for (u64 input = 0; input < INPUTS; ++input)
     if (!agrees(test, input, NULL))
       return false;
   size_t count = 0;
   const struct rseqcc_abort_point *points = rseqcc_get_abort_points(&count);
   for (size_t i = 0; i < count && backend_is_rseq(); ++i) {
-    const bool chosen = mix(0, i) % (100 * POINTS_PER_ABORT) < scaled(100);
+    const bool chosen = mix(0, i) % 100 < scaled(100);
     if ((chosen || ends_range(&points[i])) &&
         strcmp(points[i].function, test->name) == 0 &&
         !agrees(test, i, &points[i]))

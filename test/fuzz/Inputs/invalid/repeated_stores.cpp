@@ -194,3 +194,105 @@ RACY void local_array(unsigned k) {
   ++tally.words[counts.local() & 7];
   counts.local() = tally.words[k];
 }
+RACY void atomic_counter_of_the_callers(std::atomic<long> &n) {
+  long &c = counts.local();
+  n.store(n.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  ++c;
+}
+RACY void byte_of_a_read_word(long *out) {
+  long &c = counts.local();
+  const long old = *out;
+  ((char *)out)[1] = 1;
+  c += old;
+}
+RACY void read_after_conditional_overwrite(long *out, bool k) {
+  long &c = counts.local();
+  if (k)
+    *out = 0;
+  *out += c;
+  c = 0;
+}
+RACY void overwritten_from_itself(large *a) {
+  long &c = counts.local();
+  a->words[0] = a->words[1];
+  a->words[1] = a->words[0] + 1;
+  ++c;
+}
+RACY void staged_shift_by_copy(unsigned n) {
+  slot &s = slots.local();
+  rseqcc::stage_copy(s.items, s.items + 1, n);
+  --s.size;
+}
+RACY void left_behind_by_a_throw(long *out) {
+  long &c = counts.local();
+  if (!c)
+    throw 1;
+  *out = c;
+  --c;
+}
+RACY long scratch_left_behind(unsigned k) {
+  long t[4];
+  slot &s = slots.local();
+  opaque(t);
+  t[s.size & 3] = 1;
+  ++s.count;
+  return t[k];
+}
+RACY long local_set_first_then_changed(unsigned k) {
+  long t[4] = {1, 2, 3, 4};
+  opaque();
+  slot &s = slots.local();
+  t[s.size & 3] = 0;
+  ++s.count;
+  return t[k];
+}
+RACY void clock_chooses_the_place(long *out) {
+  long &c = counts.local();
+  out[__builtin_readcyclecounter() & 1] = c;
+  ++c;
+}
+RACY void link_only_if_there_is_a_head(node *item) {
+  slot &s = slots.local();
+  if (s.head)
+    item->next = s.head;
+  s.head = item;
+}
+RACY void same_pointer_by_select(long *a, long *b, bool k) {
+  long &c = counts.local();
+  *(k ? a : b) = *a + 1;
+  ++c;
+}
+RACY void same_array_by_walking(long *a, unsigned n) {
+  long &c = counts.local();
+  for (long *p = a; p != a + n; ++p)
+    *p = a[0] + 1;
+  ++c;
+}
+RACY void same_array_two_walkers(long *a, unsigned n) {
+  long &c = counts.local();
+  for (long *p = a, *q = a + 1; q != a + n; ++p, ++q)
+    *p = *q;
+  ++c;
+}
+RACY void same_pointer_as_number(long *a) {
+  long &c = counts.local();
+  *(long *)((uintptr_t)a & ~7UL) = *a + 1;
+  ++c;
+}
+RACY void staged_by_walking(unsigned n) {
+  slot &s = slots.local();
+  for (long *p = s.items; p != s.items + n; ++p)
+    stage(*p, s.items[0] + 1);
+  ++s.count;
+}
+RACY void staged_by_select(bool k) {
+  slot &s = slots.local();
+  stage(*(k ? &s.other : &s.gap[0]), s.other + 1);
+  ++s.count;
+}
+RACY void staged_into_the_committed_word() {
+  slot &s = slots.local();
+  const long old = s.count;
+  stage(s.count, -1);
+  commit(s.count, old + 1);
+}

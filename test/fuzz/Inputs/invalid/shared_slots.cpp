@@ -107,3 +107,42 @@ RACY void staged_to_a_folded_slot(long item) {
   ++counts.local();
 }
 RACY void both_kinds() { ++array[cpu() + rseqcc::cid()]; }
+RACY void slot_pointer_compared() {
+  long *w = &array[cpu()];
+  if (w == &array[0])
+    ++w;
+  ++*w;
+}
+RACY void slots_compared(long *b) {
+  long *w = &array[cpu()];
+  if (w < &b[2 * cpu()])
+    ++w;
+  ++*w;
+}
+RACY void slot_compared_with_data() {
+  long *w = &array[cpu()];
+  if (w == (long *)slots.local().head)
+    ++w;
+  ++*w;
+}
+RACY void named_cpu_twice(unsigned a, unsigned b) {
+  if (cpu() == a || cpu() == b)
+    commit(global, global + 1);
+}
+RACY void named_cpu_switch() {
+  switch (cpu()) {
+  case 0:
+  case 1:
+    commit(global, global + 1);
+  }
+}
+RACY void named_by_a_search() {
+  unsigned i = 0;
+  while (i != cpu())
+    ++i;
+  commit(array[i % 2], array[i % 2] + 1);
+}
+RACY void named_then_folded(unsigned k) {
+  if (cpu() == k)
+    commit(array[cpu() % 2], array[cpu() % 2] + 1);
+}

@@ -156,6 +156,35 @@ RACY void slot_laundered() {
   long *word = &++counts.local();
   ++*(long *)((uintptr_t)word ^ global ^ array[0]);
 }
+RACY void popped_node_is_new_head() {
+  slot &s = slots.local();
+  node *n = s.head->next;
+  commit(s.head, n);
+  ++n->value;
+}
+RACY void walked_from_popped() {
+  slot &s = slots.local();
+  node *h = s.head;
+  commit(s.head, h->next);
+  ++h->next->value;
+}
+RACY void slot_via_memcpy() {
+  long *p = &++counts.local(), *q;
+  volatile size_t n = 8;
+  memcpy(&q, &p, n);
+  ++*q;
+}
+RACY void slot_via_out(long **out) {
+  *out = &++counts.local();
+  opaque();
+  ++**out;
+}
+RACY void index_kept_then_used() {
+  unsigned i = cpu();
+  ++array[i];
+  opaque();
+  ++counts[i];
+}
 RACY void jumped_back_into() {
   static jmp_buf again;
   long &count = counts.local();
