@@ -26,7 +26,7 @@ int main(void) {
   const unsigned cpu = pin_to_cpu(0);
   for (int i = 0; i < 3; ++i)
     stepped();
-  // Three attempts fail at the first use, three under stepi, and some under next.
+  // Three attempts fail at the first use, three in stepi, and some in next.
   printf("counted %ld, %s restarts\n", RSEQCC_AT(counter, cpu),
          rseqcc_detail_restarts() > 3 + 3 ? "with" : "without");
 }

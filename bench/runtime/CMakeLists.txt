@@ -1,0 +1,5 @@
+foreach(name locked pause slices)
+  add_executable(bench_${name} ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE rseqcc::rseqcc benchmark::benchmark)
+  target_compile_options(bench_${name} PRIVATE -O2)
+endforeach()
