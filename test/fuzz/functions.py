@@ -261,6 +261,8 @@ class Function(Expressions):
         )
         return [
             f"FUNCTION {self.result} {prefix}{self.name}(struct io *io{parameters}) {{",
+            # `optnone` would turn contraction back on in the plain copy.
+            "#pragma STDC FP_CONTRACT OFF",
             *(f"  {line}" for line in self.body()),
             "}",
         ]
