@@ -77,7 +77,8 @@ class Runner:
 
     def command(self, guest, test):
         executable = self.builds[guest.arch, test.program].result()
-        environment = {"EXPECT_BACKEND": guest.backend, "TEST_PERCENT": "10"}
+        percent = str(self.options.percent)
+        environment = {"EXPECT_BACKEND": guest.backend, "TEST_PERCENT": percent}
         words = list(test.words)
         while words and re.match(r"\w+=", words[0]):
             name, _, value = words.pop(0).partition("=")
