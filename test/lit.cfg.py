@@ -60,7 +60,7 @@ features.update(
     {
         platform.machine(): True,
         f"clang-{clang_major}": True,
-        "cmake-build": os.path.exists(f"{build}/CMakeCache.txt"),
+        "cmake-build": os.path.exists(f"{build}/plugin/cmake_install.cmake"),
         "compiler-rt": has_sanitizers(),
         "rseq": kernel_has_rseq(),
         "slow": lit_config.params.get("slow"),
