@@ -1,13 +1,15 @@
 // More values than there are registers stay live across an inlined sequence
 // with several exits and results. Each must survive every exit and every abort.
 //
-// RUN: %try %cc -O0 %s %runtime
-// RUN: %try %cc -O2 %s %runtime
-// RUN: %try %cc -O2 -fPIC -fno-omit-frame-pointer %s %runtime
-// GUEST: aarch64 riscv64 -O0:
-// GUEST: aarch64 riscv64 -O2:
+// DEFINE: %{try} = %try %cc -fplugin-arg-rseqcc-abort-points
+// RUN: %{try} -O0 %s %runtime
+// RUN: %{try} -O2 %s %runtime
+// RUN: %{try} -O2 -fPIC -fno-omit-frame-pointer %s %runtime
+// GUEST-FLAGS: -fplugin-arg-rseqcc-abort-points
+// GUEST: aarch64 riscv64 -O0: TEST_PERCENT=100
+// GUEST: aarch64 riscv64 -O2: TEST_PERCENT=100
 
-#include "stress.h"
+#include "aborts.h"
 
 enum way { TOO_SMALL, TOO_LARGE, REFUSED, ADDED, WAYS };
 
@@ -43,58 +45,61 @@ maybe_add(uint64_t a, uint64_t b, uint64_t c) {
 #define EACH(X) EIGHT(X, 00) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03)
 enum { LIVE = 32 };
 
-static struct ledger {
-  // Being volatile, these cannot be loaded again after the sequence.
-  volatile uint64_t words[LIVE];
-  volatile double reals[LIVE];
-  uint64_t added, ways[WAYS];
-} ledgers[STRESS_ACTORS];
+// Being volatile, these cannot be loaded again after the sequence.
+static volatile uint64_t words[LIVE];
+static volatile double reals[LIVE];
 
-static void step(unsigned actor) {
-  struct ledger *ledger = &ledgers[actor];
+static uint64_t added, ways[WAYS];
+
+static void step(void) {
   for (unsigned i = 0; i < 3; ++i)
-    ledger->words[i] = ledger->words[i] * 6364136223846793005U + 1;
+    words[i] = words[i] * 6364136223846793005U + 1;
 
 #define LOAD(n)                                                                \
-  const uint64_t word##n = ledger->words[n];                                   \
-  const double real##n = ledger->reals[n];
+  const uint64_t word##n = words[n];                                           \
+  const double real##n = reals[n];
   EACH(LOAD)
 
   const struct result got = maybe_add(word000 >> 9, word001, word002);
 
   bool intact = true;
 #define COMPARE(n)                                                             \
-  intact &= word##n == ledger->words[n];                                       \
-  intact &= real##n == ledger->reals[n];
+  intact &= word##n == words[n];                                               \
+  intact &= real##n == reals[n];
   EACH(COMPARE)
   EXPECT(intact);
 
-  const struct result wanted = decide(got.old, ledger->words[0] >> 9,
-                                      ledger->words[1], ledger->words[2]);
+  const struct result wanted = decide(added, words[0] >> 9, words[1], words[2]);
   EXPECT_EQ(got.way, wanted.way);
+  EXPECT_EQ(got.old, wanted.old);
   EXPECT_EQ(got.first, wanted.first);
   EXPECT_EQ(got.second, wanted.second);
-  ledger->added += got.way == ADDED ? got.first : 0;
-  ++ledger->ways[got.way];
+  added += got.way == ADDED ? got.first : 0;
+  ++ways[got.way];
+}
+
+static void take_steps(void *unused) {
+  (void)unused;
+  for (unsigned i = 0; i < 100; ++i)
+    step();
+}
+
+static bool abort_steps_at(const struct rseqcc_abort_point *point) {
+  return abort_at(point, take_steps, NULL, NULL);
 }
 
 int main(void) {
-  for (unsigned actor = 0; actor < STRESS_ACTORS; ++actor)
-    for (unsigned i = 0; i < LIVE; ++i) {
-      ledgers[actor].words[i] = (actor * LIVE + i + 1) * 0x9e3779b97f4a7c15U;
-      ledgers[actor].reals[i] = actor + i / 64.0;
-    }
+  expect_backend();
+  const unsigned here = pin_to_cpu(1);
+  for (unsigned i = 0; i < LIVE; ++i) {
+    words[i] = (i + 1) * 0x9e3779b97f4a7c15U;
+    reals[i] = i / 64.0;
+  }
 
-  for (unsigned i = 0; i < 1000; ++i)
-    step(0);
+  take_steps(NULL);
   for (unsigned way = 0; way < WAYS; ++way)
-    EXPECT(ledgers[0].ways[way] > 0);
-  stress(step, 50);
-
-  uint64_t balance = 0;
-  for (unsigned actor = 0; actor < STRESS_ACTORS; ++actor)
-    balance += ledgers[actor].added;
-  for (unsigned index = 0; index < rseqcc_cpu_count(); ++index)
-    balance -= RSEQCC_AT(totals, index);
-  EXPECT_EQ(balance, 0);
+    EXPECT(ways[way] > 0);
+  if (backend_is_rseq())
+    abort_everywhere(abort_steps_at);
+  EXPECT_EQ(RSEQCC_AT(totals, here), added);
 }
