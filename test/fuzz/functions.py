@@ -65,7 +65,7 @@ class Function(Expressions):
         ]
         self.prologue = pick([[], [], ["io->before++;"], ["opaque(io, 1);"]])
         # A function whose every use of the slot folds away would be refused.
-        self.declarations = ["(void)*(volatile u8 *)&s->x_u8;"] * (not self.commits)
+        self.declarations = ["(void)*(volatile u8 *)&s->x_u8;"]
         for number in range(1 if to_mutate else pick([1, 1, 1, 2, 2, 3, 5])):
             kind = self.any_type()
             value = self.of_type(kind, 1) if number else f"({kind})s->x_{kind}"
