@@ -18,11 +18,10 @@ namespace {
 
 constexpr unsigned Any = 8 | 16 | 32 | 64;
 constexpr unsigned Word = 32 | 64;
-constexpr unsigned Plain = Row::Plain, Early = Row::Early;
+constexpr unsigned Plain = Row::Plain;
 
 // clang-format off
-#define ARM "mrs {t}, tpidr_el0; add {t}, {t}, {a}; adrp {d}, {descriptor}; "  \
-            "add {d}, {d}, :lo12:{descriptor}; str {d}, [{t}, #8]; {start}"
+#define ARM "mrs {t}, tpidr_el0; add {t}, {t}, {a}; str {c}, [{t}, #8]; {start}"
 #define ADD_GATE "; ldr {d}, [{a}, {b}, lsl #3]; adds {d}, {d}, {t}; b.lo {cold}"
 
 #define COMPARING(OP, FORM, LEFT, RIGHT, TEXT)                                 \
@@ -42,9 +41,10 @@ constexpr Row Rows[] = {
   {Op::AreaOffset, 64, "r", "adrp {d}, :gottprel:rseqcc_detail_area; ldr {d}, [{d}, :gottprel_lo12:rseqcc_detail_area]; "
                             "ldur {t}, [{a}, #-8]; add {d}, {d}, {t}"},
   {Op::Abort, 64, "", "b {cold}"},
-  {Op::EnterCpu, 64, "rr", ARM "; ldrh {d:w}, [{t}, #4]", Early},
-  {Op::EnterCid, 64, "rr", ARM "; ldur {d}, [{b}, #-16]; ldr {d:w}, [{t}, {d}]; ldr {t:w}, [{t}, #4]; "
-                               "orr {t:w}, {t:w}, {d:w}; tst {t:w}, #0x80000000; b.ne {cold}", Early},
+  {Op::Descriptor, 64, "", "adrp {d}, {descriptor}; add {d}, {d}, :lo12:{descriptor}"},
+  {Op::EnterCpu, 64, "rrr", ARM "; ldrh {d:w}, [{t}, #4]"},
+  {Op::EnterCid, 64, "rrr", ARM "; ldur {d}, [{b}, #-16]; ldr {d:w}, [{t}, {d}]; ldr {t:w}, [{t}, #4]; "
+                               "orr {t:w}, {t:w}, {d:w}; tst {t:w}, #0x80000000; b.ne {cold}"},
   {Op::Gate, 64, "rr", "ldr {t}, [{a}, {b}, lsl #3]; cbz {t}, {cold}"},
   {Op::Slot, 64, "rrs", "adrp {t}, {c}; ldr {t}, [{t}, :lo12:{c}]" ADD_GATE},
   {Op::Slot, 64, "rrm", "ldr {t}, {c}" ADD_GATE},
@@ -194,12 +194,6 @@ Target describe() {
   T.IntegerRegisters = 25;
   T.FloatRegisters = 30;
   T.FreeRegisters = 18;
-  T.IntegerNames = "x8,x9,x10,x11,x12,x13,x14,x15,x16,x17,x0,x1,x2,x3,x4,x5,x6,"
-                   "x7,x20,x21,x22,x23,x24,x25,x26";
-  T.FloatNames = "s0,s1,s2,s3,s4,s5,s6,s7,s16,s17,s18,s19,s20,s21,s22,s23,s24,"
-                 "s25,s26,s27,s28,s29,s30,s31,s8,s9,s10,s11,s12,s13";
-  T.DoubleNames = "d0,d1,d2,d3,d4,d5,d6,d7,d16,d17,d18,d19,d20,d21,d22,d23,d24,"
-                  "d25,d26,d27,d28,d29,d30,d31,d8,d9,d10,d11,d12,d13";
   T.FloatConstraint = "w";
   T.SymbolConstraint = "S";
   T.Clobbers = "~{cc}";

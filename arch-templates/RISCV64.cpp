@@ -18,10 +18,10 @@ namespace {
 constexpr unsigned Any = 8 | 16 | 32 | 64;
 constexpr unsigned Narrow = 8 | 16 | 32;
 constexpr unsigned Word = 32 | 64;
-constexpr unsigned Plain = Row::Plain, Tied = Row::Tied, Early = Row::Early;
+constexpr unsigned Plain = Row::Plain, Tied = Row::Tied;
 
 // clang-format off
-#define ARM "add {t}, tp, {a}; lla {d}, {descriptor}; sd {d}, 8({t}); {start}"
+#define ARM "add {t}, tp, {a}; sd {c}, 8({t}); {start}"
 #define READ_GATE "slli {t}, {b}, 3; add {t}, {t}, {a}; ld {t}, 0({t}); "
 #define READ_GATE_ZBA "sh3add {t}, {b}, {a}; ld {t}, 0({t}); "
 // There is no carry flag, but the sum is positive only when it carries.
@@ -44,9 +44,10 @@ constexpr Row Rows[] = {
   {Op::AreaOffset, 64, "r", "la.tls.ie {d}, rseqcc_detail_area; ld {t}, -8({a}); add {d}, {d}, {t}"},
   // A plain j reaches only 1 MiB.
   {Op::Abort, 64, "", "jump {cold}, {t}"},
-  {Op::EnterCpu, 64, "rr", ARM "; lhu {d}, 4({t})", Early},
-  {Op::EnterCid, 64, "rr", ARM "; ld {d}, -16({b}); add {d}, {d}, {t}; lw {d}, 0({d}); lw {t}, 4({t}); "
-                               "or {t}, {t}, {d}; bltz {t}, {cold}", Early},
+  {Op::Descriptor, 64, "", "lla {d}, {descriptor}"},
+  {Op::EnterCpu, 64, "rrr", ARM "; lhu {d}, 4({t})"},
+  {Op::EnterCid, 64, "rrr", ARM "; ld {d}, -16({b}); add {d}, {d}, {t}; lw {d}, 0({d}); lw {t}, 4({t}); "
+                               "or {t}, {t}, {d}; bltz {t}, {cold}"},
   {Op::Gate, 64, "rr", READ_GATE_ZBA "beqz {t}, {cold}", Plain, "zba"},
   {Op::Gate, 64, "rr", READ_GATE "beqz {t}, {cold}"},
   {Op::Slot, 64, "rrs", READ_GATE_ZBA ADD_HANDLE, Plain, "zba"},
@@ -156,11 +157,6 @@ Target describe() {
   T.IntegerRegisters = 24;
   T.FloatRegisters = 30;
   T.FreeRegisters = 15;
-  T.IntegerNames = "x17,x16,x15,x14,x13,x12,x11,x10,x5,x6,x7,x28,x29,x30,x31,"
-                   "x18,x19,x20,x21,x22,x23,x24,x25,x26";
-  T.FloatNames = T.DoubleNames =
-      "f10,f11,f12,f13,f14,f15,f16,f17,f0,f1,f2,f3,f4,f5,f6,f7,f28,f29,f30,f31,"
-      "f18,f19,f20,f21,f22,f23,f24,f25,f26,f27";
   T.FloatConstraint = "f";
   T.SymbolConstraint = "S";
   T.Suffixes = {"b", "h", "w", "d"};

@@ -22,13 +22,16 @@ namespace rseqcc {
 /// Arithmetic needs only 64-bit rows, and uses 32-bit ones where they exist.
 /// The bits of a register above its value's width may hold anything.
 enum class Op : uint8_t {
-  // The frame. Each but the first may branch to {cold}.
+  // The frame. Its rows may branch to {cold}.
   AreaOffset, ///< d = the area's offset from the thread pointer; a = gates
   Abort,      ///< Jump from the abort stub to {cold}
-  EnterCpu,   ///< Arm, {start}, d = 16 bits of cpu_id; a = offset, b = gates
-  EnterCid,   ///< The same for the concurrency id; cold if unregistered
-  Gate,       ///< Cold unless gate b of the gates a is open
-  Slot,       ///< d = gate b of a + the handle at c; cold unless it carries
+  Descriptor, ///< d = the address of {descriptor}
+  /// Arm with the descriptor c, then {start}, then d = 16 bits of cpu_id.
+  /// a = the offset, b = gates. A row may name {descriptor} and take zero as c.
+  EnterCpu,
+  EnterCid, ///< The same for the concurrency id; cold if unregistered
+  Gate,     ///< Cold unless gate b of the gates a is open
+  Slot,     ///< d = gate b of a + the handle at c; cold unless it carries
 
   Copy,       ///< d = a
   Constant,   ///< d = the immediate a
@@ -159,8 +162,8 @@ struct Target {
   unsigned FloatRegisters;
   /// Those of them that a function may use without saving them.
   unsigned FreeRegisters;
-  /// Names for all of them, separated by commas, the cheapest first.
-  llvm::StringRef IntegerNames, FloatNames, DoubleNames;
+  /// What the names of float registers start with, where rows clobber any.
+  llvm::StringRef FloatPrefix;
   llvm::StringRef FloatConstraint;
   llvm::StringRef SymbolConstraint;
   llvm::StringRef SymbolModifier;

@@ -23,7 +23,7 @@ constexpr unsigned Plain = Row::Plain, Tied = Row::Tied, Early = Row::Early;
 constexpr unsigned Flagged = Row::Tied | Row::Flags;
 
 // clang-format off
-#define ARM "leaq {descriptor}(%rip), {d}; movq {d}, %fs:8({a}); {start}"
+#define ARM "movq {c}, %fs:8({a}); {start}"
 #define ARM_ABSOLUTE "movq ${descriptor}, %fs:8({a}); {start}"
 #define READ_CPU "; movzwl %fs:4({a}), {d:k}"
 #define READ_CID "; movq -16({b}), {d}; movl %fs:({a},{d}), {d:k}; "           \
@@ -62,10 +62,11 @@ constexpr unsigned Flagged = Row::Tied | Row::Flags;
 constexpr Row Rows[] = {
   {Op::AreaOffset, 64, "r", "movq rseqcc_detail_area@gottpoff(%rip), {d}; addq -8({a}), {d}"},
   {Op::Abort, 64, "", "jmp {cold}"},
-  {Op::EnterCpu, 64, "rr", ARM_ABSOLUTE READ_CPU, Early, "absolute"},
-  {Op::EnterCpu, 64, "rr", ARM READ_CPU, Early},
-  {Op::EnterCid, 64, "rr", ARM_ABSOLUTE READ_CID, Early, "absolute"},
-  {Op::EnterCid, 64, "rr", ARM READ_CID, Early},
+  {Op::Descriptor, 64, "", "leaq {descriptor}(%rip), {d}"},
+  {Op::EnterCpu, 64, "rrz", ARM_ABSOLUTE READ_CPU, Plain, "absolute"},
+  {Op::EnterCpu, 64, "rrr", ARM READ_CPU},
+  {Op::EnterCid, 64, "rrz", ARM_ABSOLUTE READ_CID, Plain, "absolute"},
+  {Op::EnterCid, 64, "rrr", ARM READ_CID},
   // Unlike a comparison with zero, this fuses with the branch. Any user
   // address lies between a closed gate and an open one.
   {Op::Gate, 64, "rr", "cmpq {a}, ({a},{b},8); jb {cold}"},
@@ -206,9 +207,7 @@ Target describe() {
   T.IntegerRegisters = 13;
   T.FloatRegisters = 14;
   T.FreeRegisters = 9;
-  T.IntegerNames = "rax,rdx,r8,r9,r10,r11,rcx,rsi,rdi,r12,r13,r14,r15";
-  T.FloatNames = T.DoubleNames = "xmm0,xmm1,xmm2,xmm3,xmm4,xmm5,xmm6,xmm7,xmm8,"
-                                 "xmm9,xmm10,xmm11,xmm12,xmm13";
+  T.FloatPrefix = "xmm";
   T.FloatConstraint = "x";
   T.SymbolConstraint = "^Ws";
   T.SymbolModifier = "p";

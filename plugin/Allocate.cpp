@@ -41,7 +41,10 @@ public:
     color();
 
     unsigned FloatDemand = M.Temporaries[1] + M.Temporaries[2];
-    M.Demand = M.Temporaries[0] + M.clobbers().size();
+    M.Demand = M.Temporaries[0] + count_if(M.clobbers(), [&](StringRef Name) {
+                 return Arch.FloatPrefix.empty() ||
+                        !Name.starts_with(Arch.FloatPrefix);
+               });
     for (const Reg R : M.inputs())
       ++(M.Registers[R].Class == RegClass::Integer ? M.Demand : FloatDemand);
     if (M.Demand > Arch.IntegerRegisters || FloatDemand > Arch.FloatRegisters)

@@ -37,6 +37,7 @@ add_library(rseqcc_compiler OBJECT
   Select.cpp
   SelectAddress.cpp
   SelectControl.cpp
+  SelectExit.cpp
   SelectOperand.cpp
   Sequence.cpp
   Simplify.cpp

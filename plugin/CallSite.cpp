@@ -2,6 +2,7 @@
 
 #include "Translate.h"
 
+#include "Flow.h"
 #include "Markers.h"
 #include "Resume.h"
 
@@ -22,13 +23,22 @@ Constant *gatesIn(Module &M, bool UsesCid) {
 
 class CallLowering {
 public:
-  CallLowering(CallInst &Call, const Translation &Sequence)
-      : Call(Call), Sequence(Sequence), Code(Sequence.Code), B(&Call) {}
+  CallLowering(CallInst &Call, const Translation &Sequence, Value *AreaOffset)
+      : Call(Call), Sequence(Sequence), Code(Sequence.Code),
+        AreaOffset(AreaOffset), B(&Call) {}
 
   void run(Function *Cold, const std::optional<Resumption> &Resume,
-           Value *AreaOffset, const Options &Opts) {
+           const Options &Opts) {
+    // The statement defines it. As a symbol, it can be formed outside a loop.
+    if (is_contained(Code.inputs(), Code.Descriptor)) {
+      Descriptor = new GlobalVariable(*Call.getModule(), B.getInt8Ty(), false,
+                                      GlobalValue::ExternalLinkage, nullptr,
+                                      ".Lrseqcc_loop_descriptor");
+      Descriptor->setDSOLocal(true);
+    }
     const Assembly Text =
-        emit(Code, Sequence.Source.Sub, Sequence.Source.Body.getName(), Opts);
+        emit(Code, Sequence.Source.Sub, Sequence.Source.Body.getName(), Opts,
+             Descriptor ? Descriptor->getName() : "");
     BasicBlock *Before = Call.getParent();
     After = Before->splitBasicBlock(&Call);
     Before->getTerminator()->eraseFromParent();
@@ -39,7 +49,7 @@ public:
     B.SetInsertPoint(Before);
     SmallVector<Value *> Operands;
     for (const Reg R : Text.Inputs)
-      Operands.push_back(R == Code.AreaOffset ? AreaOffset : inputFor(R));
+      Operands.push_back(inputFor(R));
     append_range(Operands, Text.Symbols);
     // Each exit may need these, so they cannot wait for the first that does.
     for (const Block &Exit : Code.Blocks)
@@ -64,8 +74,8 @@ public:
 
     leave(FallThrough, Code.Blocks.back());
     for (const auto [Label, Exit] : zip(drop_begin(Labels), Text.Exits))
-      leave(Label, Code.Blocks[Exit]);
-    fail(Labels.front(), Cold, Resume);
+      leave(land(Label), Code.Blocks[Exit]);
+    fail(land(Labels.front()), Cold, Resume);
 
     B.SetInsertPoint(&Call);
     Value *Outcome = PoisonValue::get(Call.getType());
@@ -73,11 +83,47 @@ public:
       Outcome = B.CreateInsertValue(Outcome, Result, Number);
     Call.replaceAllUsesWith(Outcome);
     Call.eraseFromParent();
+    separateFastPath(FallThrough);
   }
 
 private:
   BasicBlock *createBlock() {
     return BasicBlock::Create(Call.getContext(), "", After->getParent(), After);
+  }
+
+  /// LLVM's fast allocator omits a reload at the top of a label's block if an
+  /// output arrives in the same register. So that block stays empty: no pass
+  /// merges it with the next across this statement, which has no code.
+  BasicBlock *land(BasicBlock *Label) {
+    BasicBlock *Next = createBlock();
+    auto *Signature = FunctionType::get(B.getVoidTy(), false);
+    B.SetInsertPoint(Label);
+    B.CreateCallBr(Signature,
+                   InlineAsm::get(Signature, "", "", /*SideEffects=*/true),
+                   Next, {})
+        ->setDoesNotThrow();
+    return Next;
+  }
+
+  /// Gives the fall-through its own copy of the caller's test of the results,
+  /// which then folds away.
+  void separateFastPath(BasicBlock *FallThrough) {
+    constexpr size_t MaxCopied = 32;
+    if (FallThrough->getSingleSuccessor() != After ||
+        After->getUniquePredecessor() || !conditionOf(After->getTerminator()) ||
+        After->size() > MaxCopied)
+      return;
+    // A call may stand for another sequence, which is yet to be lowered.
+    if (any_of(*After, [](const Instruction &I) {
+          const auto *Other = dyn_cast<CallBase>(&I);
+          return Other && (Other->cannotDuplicate() ||
+                           (!isa<IntrinsicInst>(I) && !Other->isInlineAsm()));
+        }))
+      return;
+    BlockSet Test;
+    Test.insert(After);
+    ValueToValueMapTy Map;
+    duplicateFor(FallThrough, Test, Map);
   }
 
   Type *outputType() {
@@ -106,8 +152,12 @@ private:
   }
 
   Value *inputFor(Reg R) {
+    if (R == Code.AreaOffset)
+      return AreaOffset;
     if (R == Code.Gates)
       return gatesIn(*Call.getModule(), Sequence.Use.UsesCid);
+    if (R == Code.Descriptor)
+      return Descriptor;
     if (R == Code.Pack)
       return pack();
     Value *V = compute(Code.Registers[R].Holds);
@@ -122,7 +172,7 @@ private:
         IRBuilder<>(&Entry, Entry.begin())
             .CreateAlloca(ArrayType::get(B.getInt64Ty(), Code.Packed.size()));
     for (const auto [Number, Input] : enumerate(Code.Packed)) {
-      Value *V = compute(Input);
+      Value *V = inputFor(Input);
       B.CreateStore(
           V->getType()->isIntegerTy() ? B.CreateZExt(V, B.getInt64Ty()) : V,
           B.CreateConstGEP1_64(B.getInt64Ty(), Fields, Number));
@@ -185,8 +235,10 @@ private:
   CallInst &Call;
   const Translation &Sequence;
   const Machine &Code;
+  Value *AreaOffset;
   IRBuilder<> B;
   BasicBlock *After = nullptr;
+  GlobalVariable *Descriptor = nullptr;
   CallBase *Statement = nullptr;
   SmallVector<PHINode *> Results;
   DenseMap<const Value *, Value *> Computed;
@@ -197,7 +249,7 @@ private:
 void rseqcc::lowerCall(CallInst &Call, const Translation &Sequence,
                        Function *Cold, const std::optional<Resumption> &Resume,
                        Value *AreaOffset, const Options &Opts) {
-  CallLowering(Call, Sequence).run(Cold, Resume, AreaOffset, Opts);
+  CallLowering(Call, Sequence, AreaOffset).run(Cold, Resume, Opts);
 }
 
 Value *rseqcc::createAreaOffset(IRBuilderBase &B, const Subtarget &Sub,

@@ -167,9 +167,10 @@ private:
       return Call = B.CreateCall(Callee, Arguments);
     });
     if (!isSanitized(F) && Description::isRemarkWanted(F))
-      Facts.remark(*Call, emit(Translation(Source, *Call, false, *Passes).Code,
-                               Source.Sub, F.getName(), {})
-                              .Length);
+      Facts.remark(*Call,
+                   emit(Translation(Source, *Call, false, false, *Passes).Code,
+                        Source.Sub, F.getName(), {})
+                       .Length);
     return {};
   }
 
@@ -234,8 +235,9 @@ private:
     }
     for (const auto [S, AreaOffset] : zip(Sites, AreaOffsets))
       lowerCall(*S.Call,
-                Translation(S.Of->Source, *S.Call, S.IsInLoop, *Passes), S.Cold,
-                Resume, AreaOffset, Settings.Opts);
+                Translation(S.Of->Source, *S.Call, S.IsInLoop, Settings.IsFinal,
+                            *Passes),
+                S.Cold, Resume, AreaOffset, Settings.Opts);
     // Otherwise the switch on the exit's number stays on the fast path.
     Passes->run(F, F.hasOptNone()
                        ? "instsimplify"

@@ -20,6 +20,8 @@ struct Setup {
   std::shared_ptr<Messenger> Out;
   /// Locations were turned on only for our errors, and can go afterwards.
   bool OwnsLocations = false;
+  /// Code is generated straight after our passes, with no link-time step.
+  bool IsFinal = false;
 };
 
 /// Compiles the critical functions of one module.

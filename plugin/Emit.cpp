@@ -52,8 +52,9 @@ std::string operand(unsigned Number, StringRef Modifier) {
 class Emitter {
 public:
   Emitter(const Machine &M, const Subtarget &Sub, StringRef Name,
-          const Options &Opts)
-      : M(M), Sub(Sub), Arch(Sub.Arch), Opts(Opts), Out(Result.Text) {
+          const Options &Opts, StringRef Label)
+      : M(M), Sub(Sub), Arch(Sub.Arch), Opts(Opts), Out(Result.Text),
+        Descriptor(Label.empty() ? label("descriptor") : Label.str()) {
     for (const char C : Name.ltrim('\1'))
       if (C != '"' && C != '\\' && C != '\n')
         Symbol.append(C == '$' ? 2 : 1, C);
@@ -111,6 +112,8 @@ private:
   }
 
   std::string exitLabel(unsigned Number) {
+    if (Number != NoBlock && M.Blocks[Number].JoinsLast)
+      return label("end");
     unsigned Label = 0;
     if (Number != NoBlock && !M.Blocks[Number].Outcomes.empty()) {
       if (!is_contained(Result.Exits, Number))
@@ -186,7 +189,7 @@ private:
     if (Key == "start")
       return label("start") + ":";
     if (Key == "descriptor")
-      return label("descriptor");
+      return Descriptor;
     if (Key.consume_front("#"))
       return itostr(SourceNamed(Key).Number);
     if (Key.consume_front("-"))
@@ -288,10 +291,10 @@ private:
     pushSection("__rseq_cs_ptr_array", "aw");
     Out << ".balign 8\n"
         << label("entry") << ":\n"
-        << ".quad " << label("descriptor") << "\n.popsection\n";
+        << ".quad " << Descriptor << "\n.popsection\n";
     pushSection("__rseq_cs", "aw");
     Out << ".balign 32\n"
-        << label("descriptor") << ":\n"
+        << Descriptor << ":\n"
         << ".reloc ., BFD_RELOC_NONE, " << label("entry") << "\n"
         << ".long 0, 0\n"
         << ".quad " << label("start") << ", " << label("end") << " - "
@@ -328,32 +331,8 @@ private:
     Out << ".balign 8\n";
     for (unsigned Point = 0; Point != Result.Length; ++Point)
       Out << ".quad " << label("point" + Twine(Point) + "_") << ", "
-          << label("descriptor") << ", " << label("name") << "\n";
+          << Descriptor << ", " << label("name") << "\n";
     Out << ".popsection\n";
-  }
-
-  /// LLVM spills an output on the fall-through edge only, and then reloads it
-  /// after a label too. One in a fixed register is copied out on each edge.
-  void pinExitValues(MutableArrayRef<std::string> Constraints) const {
-    const SmallVector<StringRef> Clobbered = M.clobbers();
-    unsigned Taken[2] = {};
-    for (const unsigned Exit : Result.Exits)
-      for (const Outcome &Value : M.Blocks[Exit].Outcomes) {
-        if (Value.In == NoReg)
-          continue;
-        std::string &Constraint = Constraints[outputNumber(M, Value.In)];
-        if (Constraint.back() == '}')
-          continue;
-        const RegClass Class = M.Registers[Value.In].Class;
-        const StringRef Lists[] = {Arch.IntegerNames, Arch.FloatNames,
-                                   Arch.DoubleNames};
-        SmallVector<StringRef> Names;
-        Lists[static_cast<size_t>(Class)].split(Names, ',');
-        erase_if(Names,
-                 [&](StringRef Name) { return is_contained(Clobbered, Name); });
-        Constraint =
-            ("=&{" + Names[Taken[Class != RegClass::Integer]++] + "}").str();
-      }
   }
 
   void describeOperands() {
@@ -363,7 +342,6 @@ private:
     SmallVector<std::string> Parts;
     for (const auto [Class, Count] : enumerate(M.Temporaries))
       Parts.append(Count, "=&" + ConstraintFor(static_cast<RegClass>(Class)));
-    pinExitValues(Parts);
     for (const Reg R : Result.Inputs)
       Parts.push_back(ConstraintFor(M.Registers[R].Class));
     Parts.append(Result.Symbols.size(), Arch.SymbolConstraint.str());
@@ -382,7 +360,7 @@ private:
   const Options &Opts;
   Assembly Result;
   raw_string_ostream Out;
-  std::string Symbol;
+  std::string Descriptor, Symbol;
   unsigned Outputs, Marks = 0;
   bool IsInRange = false;
 };
@@ -397,8 +375,8 @@ unsigned rseqcc::outputNumber(const Machine &M, Reg R) {
 }
 
 Assembly rseqcc::emit(const Machine &M, const Subtarget &Sub, StringRef Name,
-                      const Options &Opts) {
-  return Emitter(M, Sub, Name, Opts).run();
+                      const Options &Opts, StringRef Descriptor) {
+  return Emitter(M, Sub, Name, Opts, Descriptor).run();
 }
 
 std::string rseqcc::emitAreaOffset(const Subtarget &Sub) {

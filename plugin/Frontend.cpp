@@ -31,8 +31,7 @@ public:
     if (const SourceLocation Where = locate(Position); Where.isValid())
       Engine.Report(Where, ID) << Text;
     else
-      Engine.Report(ID)
-          << (Position.File + ":" + Twine(Position.Line) + ": " + Text).str();
+      Engine.Report(invent(Position), ID) << Text;
   }
 
   bool isSystemHeader(StringRef File) override {
@@ -41,6 +40,17 @@ public:
   }
 
 private:
+  /// A position in a file that cannot be read, such as `#line` may name.
+  SourceLocation invent(const SourcePosition &Position) {
+    SourceManager &Sources = Clang.getSourceManager();
+    std::string Blank(std::max(Position.Line, 1U) - 1, '\n');
+    Blank.append(std::max(Position.Column, 1U), ' ');
+    return Sources
+        .getLocForStartOfFile(Sources.createFileID(
+            llvm::MemoryBuffer::getMemBufferCopy(Blank, Position.File)))
+        .getLocWithOffset(Blank.size() - 1);
+  }
+
   SourceLocation locate(const SourcePosition &Position) {
     SourceManager &Sources = Clang.getSourceManager();
     auto [Entry, IsNew] = Files.try_emplace(Position.File);
@@ -84,6 +94,10 @@ void rseqcc::installCompiler(CompilerInstance &Clang, Options Opts) {
     CodeGen.DebugPrefixMap.clear();
     Settings.OwnsLocations = true;
   }
+  Settings.IsFinal =
+      llvm::is_contained({frontend::EmitObj, frontend::EmitAssembly},
+                         Clang.getFrontendOpts().ProgramAction) &&
+      !CodeGen.PrepareForLTO && !CodeGen.PrepareForThinLTO;
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Settings](llvm::PassBuilder &Builder) {
         registerPasses(Builder, Settings);

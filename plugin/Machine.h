@@ -89,6 +89,8 @@ struct Block {
   /// leaves: by its `Outcomes`, or to the cold path if there are none.
   llvm::SmallVector<unsigned, 2> Successors;
   llvm::SmallVector<Outcome> Outcomes;
+  /// It leaves by jumping to the end, with the outcomes of the last block.
+  bool JoinsLast = false;
 };
 
 struct Machine {
@@ -107,10 +109,11 @@ struct Machine {
   /// ends with the commit if there is one.
   std::vector<Block> Blocks;
   std::vector<Register> Registers;
-  Reg AreaOffset = NoReg, Gates = NoReg;
+  /// Inputs of the frame. The last is used only if the caller forms it.
+  Reg AreaOffset = NoReg, Gates = NoReg, Descriptor = NoReg;
   /// Points to `Packed`, the inputs that are passed in memory, 8 bytes each.
   Reg Pack = NoReg;
-  llvm::SmallVector<llvm::Value *> Packed;
+  llvm::SmallVector<Reg> Packed;
   /// How many temporaries of each class were allocated.
   std::array<unsigned, 3> Temporaries = {};
   /// Integer registers in all: temporaries, inputs and clobbers.

@@ -290,7 +290,7 @@ Reg Selector::selectCall(CallInst &Call) {
   case Marker::OwnSlot: {
     const Reg Slot =
         compute(Op::Slot, 64,
-                {Source::of(M.Gates), source(Pattern.getArg(0), 64),
+                {Source::of(fetch(M.Gates)), source(Pattern.getArg(0), 64),
                  Source::at(Call.getOperand(0))});
     block().Body.back().HasEffect = true;
     return Slot;
@@ -303,7 +303,7 @@ Reg Selector::selectCall(CallInst &Call) {
     const CommitCall Commit{&Call};
     const SmallVector<Value *, 2> Words = Commit.words();
     // Results are formed first: nothing may follow the commit.
-    selectExit(Commit.results());
+    selectExit();
     if (Words.size() == 1)
       selectStore(Commit.address(), Words[0], Commit.order());
     else
@@ -315,7 +315,7 @@ Reg Selector::selectCall(CallInst &Call) {
     return NoReg;
   }
   case Marker::Exit:
-    selectExit(SmallVector<Value *>(Call.args()));
+    selectExit();
     return NoReg;
   case Marker::Bail:
     return NoReg;

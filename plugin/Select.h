@@ -9,6 +9,7 @@
 #define RSEQCC_PLUGIN_SELECT_H
 
 #include "Machine.h"
+#include "Markers.h"
 #include "Place.h"
 
 #include "llvm/IR/Dominators.h"
@@ -31,6 +32,8 @@ struct Context {
   /// For each of the pattern's arguments, the caller's value or null.
   llvm::SmallVector<llvm::Value *> Actuals;
   bool IsInLoop = false;
+  /// No later pass will copy the statement, so the caller can name its labels.
+  bool IsFinal = false;
   bool UsesCid = false;
 };
 
@@ -83,6 +86,7 @@ private:
   Reg reg(llvm::Value *);
   Reg reg(const Source &);
   Reg input(llvm::Value *);
+  Reg fetch(Reg Input);
   Reg constant(int64_t);
   bool isExtended(llvm::Value *, bool Signed);
   Source extended(llvm::Value *, bool Signed, unsigned Bits);
@@ -118,10 +122,14 @@ private:
   void selectBranch(llvm::BranchInst &);
   bool selectMaskBranch(llvm::Value *Condition);
   void copyToPhis(llvm::BasicBlock &Next);
-  std::optional<bool> isZeroHere(llvm::Value *) const;
-  void selectExit(llvm::ArrayRef<llvm::Value *> Results);
   void selectEntry();
   llvm::SmallVector<llvm::BasicBlock *> layOut() const;
+
+  // SelectExit.cpp
+  static Marker endingOf(const llvm::BasicBlock *);
+  void planExits(llvm::ArrayRef<llvm::BasicBlock *> Order);
+  void selectExit();
+  void emptyJoiningExits();
 
   Block &block() { return M.Blocks[Numbers.at(Current->getParent())]; }
 
@@ -135,7 +143,9 @@ private:
   llvm::Instruction *Current = nullptr;
   Verdict Refusal;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Numbers;
-  llvm::DenseMap<const llvm::Value *, Reg> Selected;
+  llvm::DenseMap<const llvm::Value *, Reg> Selected, Inputs;
+  /// For each result, its register in the exits that leave by the end, if any.
+  llvm::SmallVector<Reg> CommonResults;
   /// Instructions that the caller computes.
   llvm::DenseSet<const llvm::Value *> Hoisted;
   /// For each phi, how many inputs were copied, and the widest of them.

@@ -13,12 +13,6 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace rseqcc;
 
-static Marker endingOf(const BasicBlock *BB) {
-  const Instruction *Last = BB->getTerminator()->getPrevNode();
-  return Last && isa<UnreachableInst>(BB->getTerminator()) ? markerOf(Last)
-                                                           : Marker::None;
-}
-
 Selector::Selector(Function &Pattern, const Subtarget &Sub, const Context &Use,
                    InputStyle Style, Machine &M)
     : Pattern(Pattern), Sub(Sub), Use(Use), Style(Style), M(M),
@@ -43,6 +37,7 @@ Verdict Selector::run() {
   }
 
   Current = Work.front();
+  planExits(Order);
   selectEntry();
   for (Instruction *I : Work) {
     Current = I;
@@ -53,6 +48,7 @@ Verdict Selector::run() {
       return Refusal;
   }
   M.removeDeadCode();
+  emptyJoiningExits();
   return {};
 }
 
@@ -104,12 +100,19 @@ SmallVector<BasicBlock *> Selector::layOut() const {
 }
 
 void Selector::selectEntry() {
-  for (Reg *Fixed : {&M.AreaOffset, &M.Gates, &M.Pack}) {
+  for (Reg *Fixed : {&M.AreaOffset, &M.Gates, &M.Descriptor, &M.Pack}) {
     *Fixed = M.create();
     M.Registers[*Fixed].IsInput = true;
   }
-  const Reg Index = compute(Use.UsesCid ? Op::EnterCid : Op::EnterCpu, 64,
-                            {Source::of(M.AreaOffset), Source::of(M.Gates)});
+  const Op Enter = Use.UsesCid ? Op::EnterCid : Op::EnterCpu;
+  Source Frame[] = {Source::of(fetch(M.AreaOffset)), Source::of(fetch(M.Gates)),
+                    Source::number(0)};
+  if (findRow(Enter, 64, Frame)->Form == "rrr")
+    Frame[2] =
+        Source::of(Use.IsInLoop && Use.IsFinal && Style == InputStyle::Hoisted
+                       ? M.Descriptor
+                       : compute(Op::Descriptor, 64, {}));
+  const Reg Index = compute(Enter, 64, Frame);
   block().Body.back().HasEffect = true;
   M.Registers[Index].ZeroAbove = 16;
   Selected[Pattern.getArg(0)] = Index;
@@ -121,7 +124,7 @@ void Selector::selectEntry() {
         (isOutside(I.getOperand(0)) ||
          Place(I.getOperand(0), 8, I.getDataLayout()).Terms.empty()))
       return select(I);
-  append(Op::Gate, 64, {Source::of(M.Gates), Source::of(Index)});
+  append(Op::Gate, 64, {Frame[1], Source::of(Index)});
 }
 
 Selector::Comparison Selector::comparison(Value *Condition, Op User) {
@@ -261,33 +264,4 @@ void Selector::copyToPhis(BasicBlock &Next) {
   }
   for (const auto &[Phi, From] : Copies)
     copy(Selected[Phi], From);
-}
-
-/// What the sequence has tested, its caller need not test again.
-std::optional<bool> Selector::isZeroHere(Value *V) const {
-  if (!V->getType()->isIntOrPtrTy())
-    return std::nullopt;
-  for (const DomTreeNode *Node = Dominators.getNode(Current->getParent()); Node;
-       Node = Node->getIDom())
-    if (const std::optional<bool> Answer = isImpliedByDomCondition(
-            CmpInst::ICMP_EQ, V, Constant::getNullValue(V->getType()),
-            &Node->getBlock()->front(), Pattern.getDataLayout()))
-      return Answer;
-  return std::nullopt;
-}
-
-void Selector::selectExit(ArrayRef<Value *> Results) {
-  for (Value *V : Results) {
-    const std::optional<bool> IsZero = isZeroHere(V);
-    Outcome Result{IsZero == true ? Constant::getNullValue(V->getType()) : V,
-                   NoReg, IsZero == false};
-    if (!isOutside(Result.Is))
-      Result.In = reg(V);
-    if (Result.In != NoReg && M.Registers[Result.In].IsInput) {
-      const Reg Own = M.create(classOf(V));
-      copy(Own, Source::of(Result.In));
-      Result.In = Own;
-    }
-    block().Outcomes.push_back(Result);
-  }
 }

@@ -228,31 +228,42 @@ Reg Selector::reg(Value *V) {
 }
 
 Reg Selector::input(Value *V) {
-  const Reg R = M.create(classOf(V));
-  if (Style == InputStyle::Packed) {
-    if (!is_contained(M.Packed, V))
-      M.Packed.push_back(V);
-    Operand Field{Operand::Memory, M.Pack};
-    Field.Shape.Offset = 8 * (find(M.Packed, V) - M.Packed.begin());
-    const bool IsFloat = classOf(V) != RegClass::Integer;
-    const unsigned Bits = IsFloat ? widthOf(V) : 64;
-    const auto Rows = Sub.rows(IsFloat ? Op::FLoad : Op::Load);
-    const auto *Load = find_if(Rows, [&](const Row *Candidate) {
-      return Candidate->Form == "m" && (Candidate->Widths & Bits);
-    });
-    if (Load == Rows.end() || !Sub.Arch.fitsAddress(Field.Shape, Bits))
-      return refuse("so many values from outside");
-    block().Body.push_back({*Load, Bits, R, {Field}});
-    block().Body.back().Where = Current->getDebugLoc();
-    M.Registers[R].ZeroAbove = widthOf(V);
-    return R;
+  auto [Entry, IsNew] = Inputs.try_emplace(V);
+  if (IsNew) {
+    Entry->second = M.create(classOf(V));
+    Register &Info = M.Registers[Entry->second];
+    Info.IsInput = true;
+    Info.Holds = V;
+    // The caller zero-extends whatever is not a whole register's worth.
+    if (widthOf(V) != 32)
+      Info.ZeroAbove = widthOf(V);
   }
-  M.Registers[R].IsInput = true;
-  M.Registers[R].Holds = V;
-  // The caller zero-extends whatever is not a whole register's worth.
-  if (widthOf(V) != 32)
-    M.Registers[R].ZeroAbove = widthOf(V);
-  return Selected[V] = R;
+  return fetch(Entry->second);
+}
+
+/// An input as it is, or, if inputs are passed in memory, a fresh load of it.
+Reg Selector::fetch(Reg Input) {
+  if (Style != InputStyle::Packed)
+    return Input;
+  if (!is_contained(M.Packed, Input))
+    M.Packed.push_back(Input);
+  Operand Field{Operand::Memory, M.Pack};
+  Field.Shape.Offset = 8 * (find(M.Packed, Input) - M.Packed.begin());
+
+  const Register Info = M.Registers[Input];
+  const unsigned Bits = Info.Class == RegClass::Float ? 32 : 64;
+  const auto Rows =
+      Sub.rows(Info.Class == RegClass::Integer ? Op::Load : Op::FLoad);
+  const auto *Load = find_if(Rows, [&](const Row *Candidate) {
+    return Candidate->Form == "m" && (Candidate->Widths & Bits);
+  });
+  if (Load == Rows.end() || !Sub.Arch.fitsAddress(Field.Shape, Bits))
+    return refuse("so many values from outside");
+  const Reg Copy = M.create(Info.Class);
+  M.Registers[Copy].ZeroAbove = Info.Holds ? widthOf(Info.Holds) : 64;
+  block().Body.push_back({*Load, Bits, Copy, {Field}});
+  block().Body.back().Where = Current->getDebugLoc();
+  return Copy;
 }
 
 Reg Selector::constant(int64_t Number) {
@@ -264,7 +275,7 @@ Reg Selector::constant(int64_t Number) {
   if (Style != InputStyle::Hoisted || (!IsDear && !Use.IsInLoop))
     R = compute(Op::Constant, 64, Source::number(Number));
   else
-    R = Selected.count(V) ? Selected[V] : input(V);
+    R = input(V);
   const APInt Bits(64, Number, /*isSigned=*/true);
   M.Registers[R].ZeroAbove = Bits.getActiveBits();
   M.Registers[R].SignAbove = Bits.getSignificantBits();
@@ -275,7 +286,7 @@ bool Selector::isExtended(Value *V, bool Signed) {
   const unsigned Width = widthOf(V);
   if (Width == 64 || isa<Constant>(V))
     return true;
-  if (isOutside(V) && !Selected.count(V))
+  if (isOutside(V))
     return !Signed && (Width != 32 || Style == InputStyle::Packed);
   const Register &Info = M.Registers[reg(V)];
   return Signed ? Info.SignAbove <= Width || Info.ZeroAbove < Width

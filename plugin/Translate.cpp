@@ -92,7 +92,7 @@ bool Translation::specialize(CallInst &Call) {
   }
 
   const unsigned Count = Call.getType()->getStructNumElements();
-  for (unsigned Number = 1; Number != Count; ++Number) {
+  for (unsigned Number = 0; Number != Count; ++Number) {
     if (any_of(Call.users(), [&](const User *U) {
           const auto *Part = dyn_cast<ExtractValueInst>(U);
           return !Part || Part->getIndices().front() == Number;
@@ -109,9 +109,10 @@ bool Translation::specialize(CallInst &Call) {
 }
 
 Translation::Translation(const Pattern &Source, CallInst &Call, bool IsInLoop,
-                         PassRunner &Passes)
+                         bool IsFinal, PassRunner &Passes)
     : Translation(Source) {
   Use.IsInLoop = IsInLoop;
+  Use.IsFinal = IsFinal;
   if (specialize(Call))
     optimize(*Copy, Passes);
   legalize(*Copy, Source.Sub, Passes);

@@ -29,7 +29,7 @@ public:
   static Verdict admit(Pattern &, PassRunner &);
 
   Translation(const Pattern &, llvm::CallInst &Call, bool IsInLoop,
-              PassRunner &);
+              bool IsFinal, PassRunner &);
   Translation(const Translation &) = delete;
   Translation &operator=(const Translation &) = delete;
   ~Translation();
@@ -61,8 +61,9 @@ struct Assembly {
   unsigned Length = 0;
 };
 
+/// `Descriptor` is the label to give the descriptor, or empty for a fresh one.
 Assembly emit(const Machine &, const Subtarget &, llvm::StringRef Name,
-              const Options &);
+              const Options &, llvm::StringRef Descriptor = {});
 
 /// Op::AreaOffset as text of its own: $0 and $1 are outputs, $2 is the gates.
 std::string emitAreaOffset(const Subtarget &);

@@ -17,12 +17,13 @@ __attribute__((rseq_critical)) void add(long *counts, long amount) {
 // The arming store is the last instruction before the range.
 // X86:        leaq .Lrseqcc_descriptor[[N:[0-9]+]](%rip), [[D:%[a-z0-9]+]]
 // X86-NEXT:   movq [[D]], %fs:8([[AREA:%[a-z0-9]+]])
-// ARM:        mrs [[AREA:x[0-9]+]], TPIDR_EL0
 // ARM:        add [[D:x[0-9]+]], [[D]], :lo12:.Lrseqcc_descriptor[[N:[0-9]+]]
+// ARM-NEXT:   mrs [[AREA:x[0-9]+]], TPIDR_EL0
+// ARM-NEXT:   add [[AREA]], [[AREA]],
 // ARM-NEXT:   str [[D]], [[[AREA]], #8]
-// RISCV:      add [[AREA:[a-z0-9]+]], tp,
 // RISCV:      auipc [[D:[a-z0-9]+]], %pcrel_hi(.Lrseqcc_descriptor[[N:[0-9]+]])
-// RISCV:      sd [[D]], 8([[AREA]])
+// RISCV:      add [[AREA:[a-z0-9]+]], tp,
+// RISCV-NEXT: sd [[D]], 8([[AREA]])
 // CHECK-NEXT: .Lrseqcc_start[[N]]:
 // X86-NEXT:   movzwl %fs:4([[AREA]]),
 // ARM-NEXT:   ldrh w{{[0-9]+}}, [[[AREA]], #4]
