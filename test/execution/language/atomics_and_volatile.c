@@ -44,7 +44,11 @@ CRITICAL void stamp(const void *address) {
   struct slot *slot = &RSEQCC_LOCAL(slots);
   __builtin_prefetch(address);
   __builtin_prefetch(slot, 1, 0);
+#ifdef __riscv // Since 6.6, Linux lets no program read the cycle counter there.
+  slot->stamp = __builtin_readsteadycounter() | 1;
+#else
   slot->stamp = __builtin_readcyclecounter() | 1;
+#endif
 }
 
 static void scenario(void) {
