@@ -24,7 +24,9 @@ target_compile_definitions(rseqcc_llvm INTERFACE ${definitions}
                            RSEQCC_VERSION="${PROJECT_VERSION}")
 target_compile_options(rseqcc_llvm INTERFACE
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
-  $<$<NOT:$<BOOL:${LLVM_ENABLE_EH}>>:-fno-exceptions>)
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_EH}>>:-fno-exceptions>
+  # GCC misreads the inline storage of LLVM's containers.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # For the tool. The plugin links neither: the Clang that loads it has both.
 add_library(rseqcc_llvm_libraries INTERFACE)
