@@ -65,8 +65,8 @@ constexpr Row Rows[] = {
   {Op::Descriptor, 64, "", "leaq {descriptor}(%rip), {d}"},
   {Op::EnterCpu, 64, "rrz", ARM_ABSOLUTE READ_CPU, Plain, "absolute"},
   {Op::EnterCpu, 64, "rrr", ARM READ_CPU},
-  {Op::EnterCid, 64, "rrz", ARM_ABSOLUTE READ_CID, Plain, "absolute"},
-  {Op::EnterCid, 64, "rrr", ARM READ_CID},
+  {Op::EnterCid, 64, "rrz", ARM_ABSOLUTE READ_CID, Early, "absolute"},
+  {Op::EnterCid, 64, "rrr", ARM READ_CID, Early},
   // Unlike a comparison with zero, this fuses with the branch. Any user
   // address lies between a closed gate and an open one.
   {Op::Gate, 64, "rr", "cmpq {a}, ({a},{b},8); jb {cold}"},

@@ -29,6 +29,7 @@ public:
 
   void run(Function *Cold, const std::optional<Resumption> &Resume,
            const Options &Opts) {
+    IsRetry = !Cold;
     // The statement defines it. As a symbol, it can be formed outside a loop.
     if (is_contained(Code.inputs(), Code.Descriptor)) {
       Descriptor = new GlobalVariable(*Call.getModule(), B.getInt8Ty(), false,
@@ -181,6 +182,9 @@ private:
   }
 
   Value *valueOf(const Outcome &Result) {
+    // A retry stores all its results, and must not seem to use a spoilt input.
+    if (IsRetry && Result.In == NoReg && isa<UndefValue>(Result.Is))
+      return Constant::getNullValue(Result.Is->getType());
     if (Result.In == NoReg)
       return compute(Result.Is);
     Value *V =
@@ -238,6 +242,7 @@ private:
   Value *AreaOffset;
   IRBuilder<> B;
   BasicBlock *After = nullptr;
+  bool IsRetry = false;
   GlobalVariable *Descriptor = nullptr;
   CallBase *Statement = nullptr;
   SmallVector<PHINode *> Results;

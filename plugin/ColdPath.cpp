@@ -85,12 +85,13 @@ void finishLockedCopy(Function &Cold, Value *Notes) {
     B.CreateCall(M.getOrInsertFunction("rseqcc_detail_leave", B.getVoidTy(),
                                        B.getPtrTy()),
                  Notes);
-    Value *Outcome = PoisonValue::get(Cold.getReturnType());
+    Value *Outcome = Constant::getNullValue(Cold.getReturnType());
     for (const auto [Number, Result] :
          enumerate(Kind == Marker::Commit
                        ? Commit.results()
                        : SmallVector<Value *>(Commit.Call->args())))
-      Outcome = B.CreateInsertValue(Outcome, Result, Number);
+      if (!isa<UndefValue>(Result))
+        Outcome = B.CreateInsertValue(Outcome, Result, Number);
     B.CreateRet(Outcome);
     I->getNextNode()->eraseFromParent();
     I->eraseFromParent();
