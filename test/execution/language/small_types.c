@@ -78,7 +78,9 @@ struct tally {
 };
 
 // A restart must see the argument as the caller passed it.
-CRITICAL struct tally mark(struct tally tally) {
+// It is copied, because AArch64 and RISC-V pass it in the caller's memory.
+CRITICAL struct tally mark(const struct tally passed) {
+  struct tally tally = passed;
   ++tally.marks[RSEQCC_LOCAL(slots).count % 4];
   ++RSEQCC_LOCAL(slots).count;
   return tally;
