@@ -38,7 +38,7 @@ def compare(options: argparse.Namespace) -> None:
     chosen = choose(options)
     if not chosen:
         sys.exit("error: no benchmark has that name and number of threads")
-    print(f"CPU time of an operation, the median of {options.rounds} rounds.")
+    print(f"CPU time of an operation, lower quartile of {options.rounds} rounds.")
     print(f"The columns after {OURS} are multiples of its time.\n", flush=True)
     results = {}
     for threads, names in chosen.items():
@@ -50,13 +50,13 @@ def compare(options: argparse.Namespace) -> None:
         results[threads] = times
     spread = max(map(timings.spread, results.values()))
     print(f"Backend: {context['rseqcc_backend']}. Compiler: {context['compiler']}.")
-    print(f"Half of the rounds were within {spread:.1%} of their median.")
+    print(f"Half of the rounds were within {spread:.1%} of the figure.")
     if options.plot:
         import plot
 
         # The last count but one is a thread for each CPU.
         threads = sorted(results)[-2:][0]
-        title = f"Nanoseconds of CPU time for one operation (threads: {threads})"
+        title = f"Nanoseconds for one operation, log scale (threads: {threads})"
         plot.draw(results[threads], title, options.plot)
         print(f"Plot: {options.plot}")
 
@@ -70,7 +70,7 @@ def positive(text: str) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--rounds", type=positive, default=5)
+    parser.add_argument("--rounds", type=positive, default=9)
     parser.add_argument("--threads", type=positive, help="only this many threads")
     parser.add_argument("--only", default="", help="only rows with this in the name")
     parser.add_argument("--plot", type=Path, help="where to draw the SVG")

@@ -51,7 +51,8 @@ def measure(
 
 
 def typical(rounds: list[float]) -> float:
-    return statistics.median(rounds)
+    """The lower quartile, since a disturbance can only slow these loops."""
+    return sorted(rounds)[len(rounds) // 4]
 
 
 def spread(times: Rounds) -> float:
