@@ -18,6 +18,18 @@ namespace {
 
 bool WasSeen = false;
 
+bool isDefinedAlready(const FunctionDecl &New, const ASTContext &Context) {
+  return llvm::any_of(
+      New.getDeclContext()->getRedeclContext()->lookup(New.getDeclName()),
+      [&](const NamedDecl *Found) {
+        const auto *Old = dyn_cast<FunctionDecl>(Found);
+        return Old && Old != &New && Old->isDefined() &&
+               !Old->getTrailingRequiresClause() &&
+               Context.hasSameType(Old->getType(), New.getType()) &&
+               !New.getDescribedFunctionTemplate();
+      });
+}
+
 struct CriticalAttribute : ParsedAttrInfo {
   CriticalAttribute() {
     static constexpr Spelling Names[] = {
@@ -43,6 +55,15 @@ struct CriticalAttribute : ParsedAttrInfo {
   AttrHandling handleDeclAttribute(Sema &S, Decl *D,
                                    const ParsedAttr &Attr) const override {
     WasSeen = true;
+    // Clang would drop the attribute with a mere warning.
+    if (isDefinedAlready(*cast<FunctionDecl>(D), S.Context)) {
+      S.Diag(Attr.getLoc(),
+             S.getDiagnostics().getCustomDiagID(
+                 DiagnosticsEngine::Error,
+                 "%0 must come before the function's definition, or be on it"))
+          << Attr;
+      return AttributeNotApplied;
+    }
     D->addAttr(AnnotateAttr::Create(S.Context, rseqcc::CriticalTag, nullptr, 0,
                                     Attr.getRange()));
     return AttributeApplied;

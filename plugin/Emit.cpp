@@ -75,7 +75,10 @@ public:
     for (const auto [Position, Number] : enumerate(Kept))
       emitBlock(Number,
                 Position + 1 == Kept.size() ? NoBlock : Kept[Position + 1]);
-    Out << label("end") << ":\n";
+    if (Trailing == 0)
+      endRange();
+    else
+      Out << label("done") << ":\n";
     emitDescriptor();
     emitStub();
     if (Opts.AbortPoints)
@@ -86,6 +89,28 @@ public:
 
 private:
   static constexpr unsigned NoBlock = ~0U;
+
+  void endRange() {
+    Out << label("end") << ":\n";
+    IsInRange = false;
+  }
+
+  /// With no commit, the range ends at the last access, before its results are
+  /// worked out.
+  size_t countTrailing() const {
+    const Block &Last = M.Blocks.back();
+    if (Last.Outcomes.empty())
+      return 0;
+    return find_if(reverse(Last.Body),
+                   [](const Instr &I) {
+                     return I.HasEffect ||
+                            any_of(I.Sources, [](const Operand &Source) {
+                              return Source.Is == Operand::Memory ||
+                                     Source.Is == Operand::Symbol;
+                            });
+                   }) -
+           Last.Body.rbegin();
+  }
 
   bool isIdle(const Instr &I) const {
     return I.isCopy() && M.isTemporary(I.Sources.front().Base) &&
@@ -113,7 +138,7 @@ private:
 
   std::string exitLabel(unsigned Number) {
     if (Number != NoBlock && M.Blocks[Number].JoinsLast)
-      return label("end");
+      return label(Trailing == 0 ? "end" : "done");
     unsigned Label = 0;
     if (Number != NoBlock && !M.Blocks[Number].Outcomes.empty()) {
       if (!is_contained(Result.Exits, Number))
@@ -217,7 +242,7 @@ private:
       if (Opts.AbortPoints && !IsLabel && IsInRange)
         Out << label("point" + Twine(Result.Length) + "_") << ":\n";
       Result.Length += !IsLabel && IsInRange;
-      IsInRange |= IsLabel;
+      IsInRange |= Line == label("start") + ":";
       Out << (IsLabel ? "" : "\t") << Line << "\n";
     }
   }
@@ -245,11 +270,15 @@ private:
       Out << labelOf(Number) << ":\n";
     const bool Branches = B.Successors.size() == 2;
     const Instr *Previous = nullptr;
-    for (const Instr &I : ArrayRef(B.Body).drop_back(Branches))
+    for (const Instr &I : ArrayRef(B.Body).drop_back(Branches)) {
+      if (Following == NoBlock &&
+          &I == B.Body.data() + B.Body.size() - Trailing)
+        endRange();
       if (!isIdle(I)) {
         emitText(isInPlace(I) ? I.Template->InPlace : I.Template->Text, I);
         Previous = &I;
       }
+    }
 
     Instr Jump{Sub.rows(Op::Jump).front(), 64};
     Jump.Where = B.Body.empty() ? DebugLoc() : B.Body.back().Where;
@@ -362,6 +391,7 @@ private:
   raw_string_ostream Out;
   std::string Descriptor, Symbol;
   unsigned Outputs, Marks = 0;
+  const size_t Trailing = countTrailing();
   bool IsInRange = false;
 };
 

@@ -92,7 +92,9 @@ void rseqcc::installCompiler(CompilerInstance &Clang, Options Opts) {
     CodeGen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
     CodeGen.DebugColumnInfo = true;
     CodeGen.DebugPrefixMap.clear();
-    Settings.OwnsLocations = true;
+    // gcov works from the locations too.
+    Settings.OwnsLocations =
+        CodeGen.CoverageNotesFile.empty() && CodeGen.CoverageDataFile.empty();
   }
   Settings.IsFinal =
       llvm::is_contained({frontend::EmitObj, frontend::EmitAssembly},

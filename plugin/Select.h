@@ -129,7 +129,7 @@ private:
   static Marker endingOf(const llvm::BasicBlock *);
   void planExits(llvm::ArrayRef<llvm::BasicBlock *> Order);
   void selectExit();
-  void emptyJoiningExits();
+  void emptyJoiningExits(llvm::ArrayRef<llvm::BasicBlock *> Order);
 
   Block &block() { return M.Blocks[Numbers.at(Current->getParent())]; }
 
@@ -141,6 +141,8 @@ private:
   const llvm::DominatorTree Dominators;
 
   llvm::Instruction *Current = nullptr;
+  /// Ends a block, never run, of values made up for the caller to compute.
+  llvm::Instruction *Recipes = nullptr;
   Verdict Refusal;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Numbers;
   llvm::DenseMap<const llvm::Value *, Reg> Selected, Inputs;

@@ -50,7 +50,12 @@ Reg Selector::addShifted(Reg Base, Reg Index, unsigned Shift) {
 
 /// Leaves to the caller what it can add to the root, and what it can scale.
 void Selector::hoistLeadingTerms(Place &At) {
-  IRBuilder<> B(Pattern.getEntryBlock().getTerminator());
+  // The caller needs these only as a recipe, so they go where nothing runs.
+  if (!Recipes)
+    Recipes = new UnreachableInst(
+        Pattern.getContext(),
+        BasicBlock::Create(Pattern.getContext(), "", &Pattern));
+  IRBuilder<> B(Recipes);
   auto Hoist = [&](Value *Root, const Place::Term &Term) {
     Value *&Known =
         HoistedTerms[{Root, Term.Variable, Term.Extension, Term.Scale}];

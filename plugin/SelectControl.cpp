@@ -48,7 +48,7 @@ Verdict Selector::run() {
       return Refusal;
   }
   M.removeDeadCode();
-  emptyJoiningExits();
+  emptyJoiningExits(Order);
   return {};
 }
 

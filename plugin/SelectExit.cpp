@@ -68,6 +68,10 @@ void Selector::planExits(ArrayRef<BasicBlock *> Order) {
 }
 
 void Selector::selectExit() {
+  // Code after a commit would let an abort repeat it, so make very sure.
+  if (!isa<UnreachableInst>(Current->getNextNode()) ||
+      (markerOf(Current) == Marker::Commit && &block() != &M.Blocks.back()))
+    report_fatal_error("rseqcc: a sequence goes on after its exit");
   const bool IsJoined = block().JoinsLast || &block() == &M.Blocks.back();
   for (const auto [Number, Result] : enumerate(block().Outcomes)) {
     if (IsJoined && CommonResults[Number] != NoReg) {
@@ -85,15 +89,14 @@ void Selector::selectExit() {
 
 /// Sets an exit's results before the branch to it, so that the fast path has no
 /// block to jump over.
-void Selector::emptyJoiningExits() {
-  for (BasicBlock &BB : Pattern) {
-    Block &Exit = M.Blocks[Numbers.at(&BB)];
-    if (!Exit.JoinsLast || !BB.getSinglePredecessor() ||
+void Selector::emptyJoiningExits(ArrayRef<BasicBlock *> Order) {
+  for (const auto [BB, Exit] : zip(Order, M.Blocks)) {
+    if (!Exit.JoinsLast || !BB->getSinglePredecessor() ||
         !all_of(Exit.Body, [](const Instr &I) {
           return I.isCopy() || I.Template->Operation == Op::Constant;
         }))
       continue;
-    Block &Fork = M.Blocks[Numbers.at(BB.getSinglePredecessor())];
+    Block &Fork = M.Blocks[Numbers.at(BB->getSinglePredecessor())];
     // Both arms would set the same registers.
     if (Fork.Successors.size() != 2 ||
         all_of(Fork.Successors,

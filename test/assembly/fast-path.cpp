@@ -32,8 +32,8 @@ extern "C" {
 
 node *refill();
 
-// It inlines, its argument is an immediate, and its unused result costs nothing.
-// One addition finds the slot and tests the gate.
+// It inlines, its argument is an immediate, and its unused result costs
+// nothing. One addition finds the slot and tests the gate.
 // CHECK-LABEL: add_seven:
 // CHECK-NOT:   {{push|call|%rsp}}
 // CHECK:       .Lrseqcc_start

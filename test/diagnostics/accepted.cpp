@@ -180,3 +180,34 @@ long rows[3][1024];
 }
 
 [[rseq::critical]] unsigned only_the_index() { return cpu(); }
+
+// Clang makes a second, deleting destructor that only calls this one.
+struct counted {
+  [[rseq::critical]] virtual ~counted() { slots.local().count--; }
+};
+counted *make_counted() { return new counted; }
+
+struct request {
+  char text[32];
+  long seen;
+};
+[[rseq::critical]] void copy_beside_a_result(request *r, unsigned long bytes) {
+  slot &s = slots.local();
+  r->seen = s.count;
+  rseqcc::stage_copy(s.items, r->text, bytes & 31);
+  s.count++;
+}
+
+[[rseq::critical]] void staged_by_a_walking_pointer(const long *from) {
+  slot &s = slots.local();
+  for (long *to = s.items; to != s.items + s.other; ++to)
+    rseqcc::stage(*to, *from++);
+  s.count++;
+}
+
+[[rseq::critical]] void other_member_of_each(node *nodes, int n) {
+  slot &s = slots.local();
+  for (int i = 0; i < n; ++i)
+    nodes[i].value = nodes[i].next != nullptr;
+  s.count++;
+}

@@ -16,3 +16,8 @@ void statement() {
   // expected-error@+1 {{cannot be applied to a statement}}
   [[rseq::critical]] {}
 }
+
+void defined_first() {}
+// expected-error@+1 {{must come before the function's definition}}
+[[rseq::critical]] void defined_first();
+[[rseq::critical]] void defined_first(int overload);

@@ -25,8 +25,10 @@ void call_later(void *);
 // expected-error@+1 {{one-to-one}}
 [[rseq::critical]] void shift() { counts[cpu() >> 1]++; }
 
-// expected-error@+1 {{one-to-one}}
-[[rseq::critical]] void narrow() { counts[static_cast<unsigned char>(cpu())]++; }
+[[rseq::critical]] void narrow() {
+  // expected-error@+1 {{one-to-one}}
+  counts[static_cast<unsigned char>(cpu())]++;
+}
 
 [[rseq::critical]] void clamp() {
   // expected-error@+1 {{one-to-one}}

@@ -80,3 +80,19 @@ void watch(long *);
   s.count = 0;
   watch(&seen);
 }
+
+[[rseq::critical]] void staged_over_the_commit() {
+  slot &s = slots.local();
+  const long old = s.count;
+  // expected-error@+1 {{staged store goes to the place of the commit}}
+  stage(s.count, -1);
+  rseqcc::commit(s.count, old + 1);
+}
+
+[[rseq::critical]] void shift_down(long *values, int n) {
+  slot &s = slots.local();
+  for (int i = 0; i < n; ++i)
+    // expected-error@+1 {{a restart would repeat this store}}
+    values[i] = values[i + 1];
+  s.count++;
+}
