@@ -93,16 +93,24 @@ private:
   }
 
   /// LLVM's fast allocator omits a reload at the top of a label's block if an
-  /// output arrives in the same register. So that block stays empty: no pass
-  /// merges it with the next across this statement, which has no code.
+  /// output arrives in the same register. Where that allocator may run, a test
+  /// that no pass can see through keeps all else out of the block.
   BasicBlock *land(BasicBlock *Label) {
+    if (Sequence.Use.IsFinal)
+      return Label;
     BasicBlock *Next = createBlock();
-    auto *Signature = FunctionType::get(B.getVoidTy(), false);
+    BasicBlock *Never = createBlock();
+    auto *Signature = FunctionType::get(B.getInt64Ty(), B.getInt64Ty(), false);
     B.SetInsertPoint(Label);
-    B.CreateCallBr(Signature,
-                   InlineAsm::get(Signature, "", "", /*SideEffects=*/true),
-                   Next, {})
-        ->setDoesNotThrow();
+    CallInst *Zero = B.CreateCall(
+        InlineAsm::get(Signature, "", "=r,0", /*SideEffects=*/true),
+        B.getInt64(0));
+    Zero->setDoesNotThrow();
+    B.CreateCondBr(B.CreateIsNull(Zero), Next, Never,
+                   MDBuilder(Call.getContext()).createLikelyBranchWeights());
+    B.SetInsertPoint(Never);
+    B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
+    B.CreateUnreachable();
     return Next;
   }
 
@@ -120,6 +128,14 @@ private:
           return Other && (Other->cannotDuplicate() ||
                            (!isa<IntrinsicInst>(I) && !Other->isInlineAsm()));
         }))
+      return;
+    // Copying any other branch, such as a loop's, would only spoil the loop.
+    SmallPtrSet<const Value *, 8> Dependent(Results.begin(), Results.end());
+    for (const Instruction &I : *After)
+      if (any_of(I.operands(),
+                 [&](const Value *V) { return Dependent.contains(V); }))
+        Dependent.insert(&I);
+    if (!Dependent.contains(After->getTerminator()))
       return;
     BlockSet Test;
     Test.insert(After);

@@ -20,7 +20,7 @@ struct Setup {
   std::shared_ptr<Messenger> Out;
   /// Locations were turned on only for our errors, and can go afterwards.
   bool OwnsLocations = false;
-  /// Code is generated straight after our passes, with no link-time step.
+  /// Optimised code is generated straight after our passes, with no LTO.
   bool IsFinal = false;
 };
 

@@ -99,7 +99,8 @@ void rseqcc::installCompiler(CompilerInstance &Clang, Options Opts) {
   Settings.IsFinal =
       llvm::is_contained({frontend::EmitObj, frontend::EmitAssembly},
                          Clang.getFrontendOpts().ProgramAction) &&
-      !CodeGen.PrepareForLTO && !CodeGen.PrepareForThinLTO;
+      CodeGen.OptimizationLevel != 0 && !CodeGen.PrepareForLTO &&
+      !CodeGen.PrepareForThinLTO;
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Settings](llvm::PassBuilder &Builder) {
         registerPasses(Builder, Settings);

@@ -32,7 +32,7 @@ struct Context {
   /// For each of the pattern's arguments, the caller's value or null.
   llvm::SmallVector<llvm::Value *> Actuals;
   bool IsInLoop = false;
-  /// No later pass will copy the statement, so the caller can name its labels.
+  /// No later pass will copy the statement, and its code will be optimised.
   bool IsFinal = false;
   bool UsesCid = false;
 };

@@ -92,7 +92,12 @@ node *allocate() {
 // CHECK:       rseqcc_detail_area@GOTTPOFF
 // CHECK:       Inner Loop Header
 // CHECK-NOT:   GOTTPOFF
+// CHECK-NOT:   leaq
 // CHECK:       %fs:8(
+// CHECK:       .Lrseqcc_end
+// CHECK:       #NO_APP
+// CHECK-NOT:   {{jmp|je}}
+// CHECK:       jne
 void in_a_loop(long turns) {
 #pragma nounroll
   for (long i = 0; i < turns; ++i)
