@@ -203,7 +203,6 @@ Target describe() {
   T.Conditions = {"eq", "ne", "hi", "hs", "lo", "ls", "gt", "ge", "lt", "le"};
   T.ImmediatePrefix = "#";
   T.HasFastUnalignedAccess = true;
-  T.HasPreserveMost = true;
   T.Signature = ".inst 0xd428bc00";
   // A veneer would clobber x16 and x17, and under BTI could not land.
   T.KeepsStubNear = true;

@@ -183,8 +183,6 @@ struct Target {
   /// 32-bit arithmetic fills the upper half with the sign, not with zeros.
   bool SignExtendsWords;
   bool HasFastUnalignedAccess;
-  /// Whether the cold call can leave the caller's registers alone.
-  bool HasPreserveMost;
   /// An intrinsic that means CycleCounter here. May be empty.
   llvm::StringRef CycleCounterIntrinsic;
 

@@ -218,7 +218,6 @@ Target describe() {
   T.ImmediatePrefix = "$";
   T.BranchOnFlags = "j{cc} {l}";
   T.HasFastUnalignedAccess = true;
-  T.HasPreserveMost = true;
   T.CycleCounterIntrinsic = "llvm.x86.rdtsc";
   // The three bytes make the signature the operand of a trapping ud1.
   T.Signature = ".byte 0x0f, 0xb9, 0x3d; .long 0x53053053";

@@ -103,10 +103,11 @@ void rseqcc::inlineGuards(Module &M) {
   for (Function &F : make_early_inc_range(M)) {
     if (markerOf(&F) != Marker::Guard)
       continue;
-    for (User *Call : make_early_inc_range(F.users()))
-      if (InlineFunctionInfo Unused;
-          !InlineFunction(*cast<CallBase>(Call), Unused).isSuccess())
-        cast<CallBase>(Call)->setAttributes({});
+    // One that cannot be inlined does no harm as a call.
+    for (User *Call : make_early_inc_range(F.users())) {
+      InlineFunctionInfo Unused;
+      InlineFunction(*cast<CallBase>(Call), Unused);
+    }
     if (F.use_empty())
       F.eraseFromParent();
   }

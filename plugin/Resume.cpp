@@ -109,7 +109,6 @@ CallInst *rseqcc::callColdPath(IRBuilderBase &B, Function &Cold,
   CallInst *Call = B.CreateCall(
       &Cold, SmallVector<Value *>(Sequence.arg_begin(),
                                   Sequence.arg_begin() + Cold.arg_size()));
-  Call->setCallingConv(Cold.getCallingConv());
   Call->addFnAttr(Attribute::Cold);
   Call->setTailCall(Sequence.isTailCall());
   return Call;
