@@ -3,6 +3,7 @@
 #include "CodeMap.h"
 
 #include <set>
+#include <tuple>
 
 using namespace llvm;
 
@@ -105,8 +106,9 @@ std::optional<uint64_t> CodeMap::evaluate(const Value &V, uint64_t Address,
   return V.Loaded ? File.wordAt(*Base + V.Addend) : *Base + V.Addend;
 }
 
-/// Walks back along every path to the instructions that set the register. A
-/// path with no known beginning, such as padding, has no say.
+/// Walks back along every path, through copies and spills, to the instructions
+/// that made the value. A path with no known beginning, such as padding, has no
+/// say.
 std::optional<uint64_t> CodeMap::registerBefore(unsigned Register,
                                                 uint64_t Address,
                                                 unsigned Depth) const {
@@ -117,29 +119,44 @@ std::optional<uint64_t> CodeMap::registerBefore(unsigned Register,
   if (Depth == MaxDepth)
     return std::nullopt;
 
-  std::set<uint64_t> Seen;
-  std::vector<uint64_t> Work;
-  auto VisitPredecessors = [&](uint64_t Of) {
+  // The value is sought in a register, or in a stack slot if one is named.
+  using Search = std::tuple<uint64_t, unsigned, std::string>;
+  std::set<Search> Seen;
+  std::vector<Search> Work;
+  auto SeekBefore = [&](uint64_t Of, unsigned In, const std::string &Slot) {
     if (const std::optional<uint64_t> Before = fallsInto(Of))
-      Work.push_back(*Before);
+      Work.emplace_back(*Before, In, Slot);
     for (const Edge &E : edgesInto(Of, Of + 1))
-      Work.push_back(E.From);
+      Work.emplace_back(E.From, In, Slot);
   };
+  const RegisterSet &Frame = Code.conventions().Frame;
   std::optional<uint64_t> Agreed;
-  for (VisitPredecessors(Address); !Work.empty();) {
-    const uint64_t At = Work.back();
+  for (SeekBefore(Address, Register, ""); !Work.empty();) {
+    const auto [At, In, Slot] = Work.back();
     Work.pop_back();
-    if (!Seen.insert(At).second)
+    if (!Seen.emplace(At, In, Slot).second)
       continue;
     const std::optional<Instruction> I = Code.decode(At);
     if (!I || Seen.size() > MaxInstructions)
       return std::nullopt;
-    if (!I->Writes[Register]) {
-      VisitPredecessors(At);
+    if (Slot.empty() ? !I->Writes[In] : !I->Stores || I->Place != Slot) {
+      SeekBefore(At, In, Slot);
+      continue;
+    }
+    const std::optional<Value> &From = Slot.empty() ? I->Result : I->StoredWord;
+    if (From && From->Base && From->Addend == 0 && !From->Loaded &&
+        From->Base != Code.conventions().GlobalPointer) {
+      SeekBefore(At, *From->Base, "");
+      continue;
+    }
+    if (I->Loads && !I->Stores && I->Operands.none() &&
+        I->PlaceRegisters.any() && (I->PlaceRegisters & ~Frame).none() &&
+        I->Writes.count() == 1 && !(From && evaluate(*From, At, Depth + 1))) {
+      SeekBefore(At, 0, I->Place);
       continue;
     }
     const std::optional<uint64_t> Set =
-        I->Result ? evaluate(*I->Result, At, Depth + 1) : std::nullopt;
+        From ? evaluate(*From, At, Depth + 1) : std::nullopt;
     if (!Set || (Agreed && Agreed != Set))
       return std::nullopt;
     Agreed = Set;

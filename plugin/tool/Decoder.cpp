@@ -484,7 +484,7 @@ private:
     describeAccess(Raw, I, Accesses ? Last : "", 1);
 
     auto Upper = [&] { return SignExtend64<32>(immediate(Raw, 1) << 12); };
-    if (Name == "SD")
+    if (Name == "SD" || Name == "SDSP")
       I.StoredWord = sum(Raw, 0);
     else if (Name == "AUIPC")
       I.Result = Value{std::nullopt, I.Address + Upper()};
