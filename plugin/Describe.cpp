@@ -38,12 +38,14 @@ Description::Description(Sequence &S, const SourcePosition &Position)
     // A jump is where a block was split, and says nothing of its line.
     const auto *Branch = dyn_cast<BranchInst>(&I);
     if (const DILocation *Where = outermost(I.getDebugLoc());
-        Where && Where->getLine() != 0 && !isBookkeeping(I) &&
-        !(Branch && Branch->isUnconditional()))
-      Report.Parts.emplace_back(SourcePosition{Where->getFilename().str(),
-                                               Where->getLine(),
-                                               Where->getColumn()},
-                                partOf(I, S));
+        Where && F.getSubprogram() && Where->getLine() != 0 &&
+        !isBookkeeping(I) && !(Branch && Branch->isUnconditional()))
+      Report.Parts.emplace_back(
+          SourcePosition{Where->getFile() == F.getSubprogram()->getFile()
+                             ? Position.File
+                             : Where->getFilename().str(),
+                         Where->getLine(), Where->getColumn()},
+          partOf(I, S));
   }
   if (CommitCount != 0) {
     Commit = outermost(S.Commits.front()->getDebugLoc());

@@ -35,7 +35,7 @@ def verify_binaries(build):
         return {"name": name, "code": "UNSUPPORTED", "output": why}
     result = subprocess.run([tool, "verify", *binaries], capture_output=True, text=True)
     if result.returncode:
-        print(result.stdout, result.stderr, sep="")
+        print(re.sub(r"(?m)^.*, no errors\n", "", result.stdout + result.stderr))
         return {"name": name, "code": "FAIL"}
     print(f"passed: {name}")
     return {"name": name, "code": "PASS"}
