@@ -2,6 +2,7 @@
 
 #include "Translate.h"
 
+#include "Compat.h"
 #include "Flow.h"
 #include "Markers.h"
 #include "Resume.h"
@@ -74,9 +75,14 @@ public:
     Statement->setDoesNotThrow();
 
     leave(FallThrough, Code.Blocks.back());
+    // One label may be lone. The cold one can best afford not to be.
+    for (BasicBlock *&Label : Labels)
+      if (!Sequence.Use.IsFinal ||
+          (LoneLabelsCanHang && &Label != &Labels.back()))
+        Label = addIdleTest(Label);
     for (const auto [Label, Exit] : zip(drop_begin(Labels), Text.Exits))
-      leave(land(Label), Code.Blocks[Exit]);
-    fail(land(Labels.front()), Cold, Resume);
+      leave(Label, Code.Blocks[Exit]);
+    fail(Labels.front(), Cold, Resume);
 
     B.SetInsertPoint(&Call);
     Value *Outcome = PoisonValue::get(Call.getType());
@@ -92,23 +98,27 @@ private:
     return BasicBlock::Create(Call.getContext(), "", After->getParent(), After);
   }
 
-  /// LLVM's fast allocator omits a reload at the top of a label's block if an
-  /// output arrives in the same register. Where that allocator may run, a test
-  /// that no pass can see through keeps all else out of the block.
-  BasicBlock *land(BasicBlock *Label) {
-    if (Sequence.Use.IsFinal)
-      return Label;
+  /// Ends a label's block with a test that no pass can see through, and returns
+  /// the block in which to go on. LLVM's fast allocator omits a reload at the
+  /// top of a label's block if an output arrives in the same register. See also
+  /// LoneLabelsCanHang.
+  BasicBlock *addIdleTest(BasicBlock *Label) {
     BasicBlock *Next = createBlock();
     BasicBlock *Never = createBlock();
-    auto *Signature = FunctionType::get(B.getInt64Ty(), B.getInt64Ty(), false);
+    auto OpaqueZero = [&] {
+      CallInst *Zero =
+          B.CreateCall(InlineAsm::get(FunctionType::get(B.getInt64Ty(),
+                                                        B.getInt64Ty(), false),
+                                      "", "=r,0", /*SideEffects=*/true),
+                       B.getInt64(0));
+      Zero->setDoesNotThrow();
+      return Zero;
+    };
     B.SetInsertPoint(Label);
-    CallInst *Zero = B.CreateCall(
-        InlineAsm::get(Signature, "", "=r,0", /*SideEffects=*/true),
-        B.getInt64(0));
-    Zero->setDoesNotThrow();
-    B.CreateCondBr(B.CreateIsNull(Zero), Next, Never,
+    B.CreateCondBr(B.CreateIsNull(OpaqueZero()), Next, Never,
                    MDBuilder(Call.getContext()).createLikelyBranchWeights());
     B.SetInsertPoint(Never);
+    OpaqueZero(); // Keeps this block from being merged with another's.
     B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
     B.CreateUnreachable();
     return Next;

@@ -13,6 +13,10 @@
 
 namespace rseqcc {
 
+/// Branch folding swaps two labels of an `asm goto` for ever, if each is a lone
+/// block at the end of its function. Mended by llvm-project pull 152916.
+constexpr bool LoneLabelsCanHang = LLVM_VERSION_MAJOR < 22;
+
 /// What the factories of llvm::Target take: a Triple, or else its string.
 template <class TripleType> const auto &tripleArgument(const TripleType &T) {
 #if LLVM_VERSION_MAJOR >= 22
