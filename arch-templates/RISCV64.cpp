@@ -24,8 +24,8 @@ constexpr unsigned Plain = Row::Plain, Tied = Row::Tied;
 #define ARM "add {t}, tp, {a}; sd {c}, 8({t}); {start}"
 #define READ_GATE "slli {t}, {b}, 3; add {t}, {t}, {a}; ld {t}, 0({t}); "
 #define READ_GATE_ZBA "sh3add {t}, {b}, {a}; ld {t}, 0({t}); "
-// There is no carry flag, but the sum is positive only when it carries.
-#define ADD_HANDLE "ld {d}, {c}; add {d}, {d}, {t}; blez {d}, {cold}"
+// There is no carry flag, but a sum that carries is less than its terms.
+#define ADD_HANDLE "ld {d}, {c}; add {d}, {d}, {t}; bgeu {d}, {t}, {cold}"
 
 #define LOADS(OP, FORM, BEFORE, AFTER)                                         \
   {Op::OP, Narrow, FORM, BEFORE "l{s}u {d}, {a}" AFTER},                       \

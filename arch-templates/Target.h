@@ -32,6 +32,9 @@ enum class Op : uint8_t {
   EnterCid, ///< The same for the concurrency id; cold if unregistered
   Gate,     ///< Cold unless gate b of the gates a is open
   Slot,     ///< d = gate b of a + the handle at c; cold unless it carries
+  /// Optional. d = the handle at c; cold unless it has a bit in common with
+  /// gate b of a. Loops use it, so that no address waits for the gate.
+  Handle,
 
   Copy,       ///< d = a
   Constant,   ///< d = the immediate a

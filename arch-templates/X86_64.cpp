@@ -72,6 +72,7 @@ constexpr Row Rows[] = {
   {Op::Gate, 64, "rr", "cmpq {a}, ({a},{b},8); jb {cold}"},
   // The gate is read first, so the handle is as new as the last pause.
   {Op::Slot, 64, "rrm", "movq ({a},{b},8), {d}; addq {c}, {d}; jnc {cold}", Early},
+  {Op::Handle, 64, "rrm", "movq ({a},{b},8), {t}; movq {c}, {d}; testq {t}, {d}; jz {cold}"},
 
   {Op::Copy, 64, "r", "movq {a}, {d}"},
   {Op::Constant, 64, "z", "xorl {d:k}, {d:k}"},

@@ -19,11 +19,23 @@ using namespace rseqcc;
 
 namespace {
 
-Value *expandSlot(IRBuilderBase &B, CallInst &Slot) {
+/// Op::Slot is the shorter way, but its address waits for two loads in a row.
+/// In a loop, the accesses that queue up behind them cost a third of the speed.
+Value *expandOwnSlot(IRBuilderBase &B, CallInst &Slot, bool SparesWait) {
+  if (!SparesWait)
+    return createMarker(B, Marker::OwnSlot, B.getPtrTy(), Slot.getOperand(0));
+  Value *Handle =
+      createMarker(B, Marker::OwnHandle, B.getPtrTy(), Slot.getOperand(0));
+  Value *Offset = B.CreateShl(Slot.getOperand(3), RSEQCC_DETAIL_SLOT_SHIFT);
+  return B.CreatePtrAdd(B.CreatePtrAdd(Handle, Offset),
+                        B.getInt64(-RSEQCC_DETAIL_READY));
+}
+
+Value *expandSlot(IRBuilderBase &B, CallInst &Slot, bool SparesWait) {
   if (SlotLayout::of(&Slot)->Stride == 1U << RSEQCC_DETAIL_SLOT_SHIFT &&
       match(Slot.getOperand(3),
             m_ZExtOrSExt(m_Specific(Slot.getFunction()->getArg(0)))))
-    return createMarker(B, Marker::OwnSlot, B.getPtrTy(), Slot.getOperand(0));
+    return expandOwnSlot(B, Slot, SparesWait);
   // Only the locked copy can give an object its storage.
   Value *Handle = B.CreateLoad(B.getInt64Ty(), Slot.getOperand(0));
   IRBuilder<> Missing(SplitBlockAndInsertIfThen(
@@ -157,11 +169,13 @@ Value *expandAccess(IRBuilderBase &B, Instruction &I) {
 }
 
 /// The replacement for `I`: a value, `I` itself for none, or null to keep it.
-Value *expand(IRBuilderBase &B, Instruction &I, const Subtarget &Sub) {
+Value *expand(IRBuilderBase &B, Instruction &I, const Subtarget &Sub,
+              bool IsInLoop) {
   if (isBookkeeping(I))
     return &I;
   if (markerOf(&I) == Marker::Slot)
-    return expandSlot(B, cast<CallInst>(I));
+    return expandSlot(B, cast<CallInst>(I),
+                      IsInLoop && Sub.has(Op::Handle, 64));
   if (isa<MemIntrinsic>(I) || markerOf(&I) == Marker::StageBytes) {
     BlockCopy(B, cast<CallBase>(I), Sub).expand();
     return &I;
@@ -173,7 +187,7 @@ Value *expand(IRBuilderBase &B, Instruction &I, const Subtarget &Sub) {
 
 } // namespace
 
-void rseqcc::legalize(Function &Pattern, const Subtarget &Sub,
+void rseqcc::legalize(Function &Pattern, const Subtarget &Sub, bool IsInLoop,
                       PassRunner &Passes) {
   Passes.run(Pattern, "lower-switch");
   SmallVector<WeakVH> Work;
@@ -191,7 +205,7 @@ void rseqcc::legalize(Function &Pattern, const Subtarget &Sub,
     if (!I || isa<PHINode>(I))
       continue;
     B.SetInsertPoint(I);
-    if (Value *Replacement = expand(B, *I, Sub)) {
+    if (Value *Replacement = expand(B, *I, Sub, IsInLoop)) {
       if (Replacement != I)
         I->replaceAllUsesWith(Replacement);
       I->eraseFromParent();

@@ -12,7 +12,8 @@ namespace rseqcc {
 
 /// Afterwards only jumps lead to phis. What cannot be expanded is left for
 /// selection to refuse.
-void legalize(llvm::Function &Pattern, const Subtarget &, PassRunner &);
+void legalize(llvm::Function &Pattern, const Subtarget &, bool IsInLoop,
+              PassRunner &);
 
 /// Simpler operations that give the value of `I`, or null to keep it.
 llvm::Value *expandArithmetic(llvm::IRBuilderBase &, llvm::Instruction &I,

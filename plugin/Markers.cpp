@@ -26,6 +26,7 @@ constexpr std::pair<Marker, StringLiteral> Names[] = {
     {Marker::Exit, "rseqcc.exit"},
     {Marker::Bail, "rseqcc.bail"},
     {Marker::OwnSlot, "rseqcc.own_slot"},
+    {Marker::OwnHandle, "rseqcc.own_handle"},
     {Marker::MulHigh, "rseqcc.mul_high"},
 };
 constexpr StringLiteral GuardPrefix = "rseqcc.guard";

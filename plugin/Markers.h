@@ -22,11 +22,12 @@ enum class Marker : uint8_t {
   StageBytes,  ///< (to, from, size, align)
   Slot,        ///< (handle, size, align, index)
   // Calls that the compiler makes.
-  Guard,   ///< (ok, ...): if not ok, only the locked copy can go on
-  Commit,  ///< (order, words, address, values..., results...)
-  Exit,    ///< (number, results...)
-  Bail,    ///< Leave for the cold path
-  OwnSlot, ///< (handle): the slot of this attempt's index
+  Guard,     ///< (ok, ...): if not ok, only the locked copy can go on
+  Commit,    ///< (order, words, address, values..., results...)
+  Exit,      ///< (number, results...)
+  Bail,      ///< Leave for the cold path
+  OwnSlot,   ///< (handle): the slot of this attempt's index
+  OwnHandle, ///< (handle): its value, if this attempt may use its slot
   MulHigh,
 };
 

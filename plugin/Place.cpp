@@ -215,7 +215,8 @@ std::optional<SlotLayout> SlotLayout::of(const Value *V) {
 Value *rseqcc::slotAddress(IRBuilderBase &B, Value *Handle,
                            const CallBase &Slot) {
   return B.CreatePtrAdd(
-      B.CreateIntToPtr(B.CreateXor(Handle, RSEQCC_DETAIL_READY), B.getPtrTy()),
+      B.CreateIntToPtr(B.CreateSub(Handle, B.getInt64(RSEQCC_DETAIL_READY)),
+                       B.getPtrTy()),
       B.CreateMul(Slot.getOperand(3),
                   B.getInt64(SlotLayout::of(&Slot)->Stride)));
 }

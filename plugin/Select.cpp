@@ -287,9 +287,10 @@ void Selector::selectFence(FenceInst &Fence) {
 
 Reg Selector::selectCall(CallInst &Call) {
   switch (markerOf(&Call)) {
-  case Marker::OwnSlot: {
+  case Marker::OwnSlot:
+  case Marker::OwnHandle: {
     const Reg Slot =
-        compute(Op::Slot, 64,
+        compute(markerOf(&Call) == Marker::OwnSlot ? Op::Slot : Op::Handle, 64,
                 {Source::of(fetch(M.Gates)), source(Pattern.getArg(0), 64),
                  Source::at(Call.getOperand(0))});
     block().Body.back().HasEffect = true;

@@ -119,7 +119,7 @@ void Selector::selectEntry() {
 
   // Finding a slot tests the gate too, so one that is found first is enough.
   for (Instruction &I : Pattern.front())
-    if (markerOf(&I) == Marker::OwnSlot &&
+    if (is_contained({Marker::OwnSlot, Marker::OwnHandle}, markerOf(&I)) &&
         isOutside(Place(I.getOperand(0), 8, I.getDataLayout()).Root) &&
         (isOutside(I.getOperand(0)) ||
          Place(I.getOperand(0), 8, I.getDataLayout()).Terms.empty()))

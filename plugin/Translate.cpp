@@ -53,7 +53,7 @@ Verdict Translation::select(InputStyle Style, Machine &Result) {
 Verdict Translation::admit(Pattern &Source, PassRunner &Passes) {
   optimize(Source.Body, Passes);
   Translation Trial(Source);
-  legalize(*Trial.Copy, Source.Sub, Passes);
+  legalize(*Trial.Copy, Source.Sub, /*IsInLoop=*/false, Passes);
   return Trial.select(InputStyle::Packed, Trial.Code);
 }
 
@@ -115,7 +115,7 @@ Translation::Translation(const Pattern &Source, CallInst &Call, bool IsInLoop,
   Use.IsFinal = IsFinal;
   if (specialize(Call))
     optimize(*Copy, Passes);
-  legalize(*Copy, Source.Sub, Passes);
+  legalize(*Copy, Source.Sub, Use.IsInLoop, Passes);
 
   const bool CanHoist = !select(InputStyle::Hoisted, Code);
   if (CanHoist && Code.Demand <= Source.Sub.Arch.FreeRegisters)
@@ -131,7 +131,7 @@ Translation::Translation(const Pattern &Source, CallInst &Call, bool IsInLoop,
   // Exactly what was admitted.
   startOver();
   Use.IsInLoop = false;
-  legalize(*Copy, Source.Sub, Passes);
+  legalize(*Copy, Source.Sub, Use.IsInLoop, Passes);
   if (select(InputStyle::Packed, Code))
     report_fatal_error("rseqcc: a sequence no longer fits its registers");
   std::copy(Call.arg_begin(), Call.arg_end(), Use.Actuals.begin() + 1);

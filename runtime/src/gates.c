@@ -43,10 +43,14 @@ unsigned rseqcc_close_gates(unsigned index, unsigned gates) {
   return open;
 }
 
+_Static_assert(RSEQCC_DETAIL_MAX_INDICES << RSEQCC_DETAIL_SLOT_SHIFT <
+                   RSEQCC_DETAIL_READY,
+               "an open gate must be negative");
+
 void rseqcc_open_gates(unsigned index, unsigned gates) {
   set_gates(index, gates,
-            RSEQCC_DETAIL_READY +
-                ((uint64_t)index << RSEQCC_DETAIL_SLOT_SHIFT));
+            ((uint64_t)index << RSEQCC_DETAIL_SLOT_SHIFT) -
+                RSEQCC_DETAIL_READY);
 }
 
 bool rseqcc_enable_restarts(void) {

@@ -87,14 +87,21 @@ node *allocate() {
     own.credit = rest;
 }
 
-// The thread's area is located once for a whole loop, but not the thread.
+// The thread's area is located once for a whole loop, but not the thread. The
+// gate is read before the handle, and no address waits for it.
 // CHECK-LABEL: in_a_loop:
 // CHECK:       rseqcc_detail_area@GOTTPOFF
 // CHECK:       Inner Loop Header
 // CHECK-NOT:   GOTTPOFF
 // CHECK-NOT:   leaq
 // CHECK:       %fs:8(
-// CHECK:       .Lrseqcc_end
+// CHECK:       movq (%{{.*}},[[INDEX:%[a-z0-9]+]],8), [[GATE:%[a-z0-9]+]]
+// CHECK-NEXT:  movq slots+0(%rip), [[HANDLE:%[a-z0-9]+]]
+// CHECK-NEXT:  testq [[GATE]], [[HANDLE]]
+// CHECK-NEXT:  je
+// CHECK-NEXT:  shlq $16, [[INDEX]]
+// CHECK-NEXT:  addq %{{[a-z0-9]+}}, -1073741816([[HANDLE]],[[INDEX]])
+// CHECK-NEXT:  .Lrseqcc_end
 // CHECK:       #NO_APP
 // CHECK-NOT:   {{jmp|je}}
 // CHECK:       jne

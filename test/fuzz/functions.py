@@ -49,6 +49,8 @@ class Function(Expressions):
         super().__init__(source, use_reals=source.randrange(3) == 0)
         self.name = f"case_{seed}"
         self.to_mutate = to_mutate
+        # A call in a loop gets other code.
+        self.is_called_in_loop = seed % 2 == 1
         self.serial = 0
         pick = source.choice
         self.storage, self.slot = pick(SLOTS)
@@ -279,4 +281,6 @@ class Function(Expressions):
         else:
             field = "real_result" if self.result == "f64" else "results[0]"
             code = f"io->{field} = {call};"
+        if self.is_called_in_loop:
+            code = f"do {{ {code} }} while (never);"
         return [f"CALLER void call_{prefix}{self.name}(struct io *io) {{ {code} }}"]

@@ -79,6 +79,7 @@ static RSEQCC_PERCPU(struct slot, by_cpu);
 static RSEQCC_PERCPU(struct slot, by_cid);
 static struct slot array[CPU_SETSIZE];
 static i64 shared;
+static volatile bool never;
 static char landmarks[8];
 
 __attribute__((noinline, unused)) static void opaque(struct io *io, u64 value) {

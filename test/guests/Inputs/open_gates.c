@@ -23,7 +23,7 @@ __attribute__((constructor)) static void open_gates(void) {
   *(uint64_t *)((uintptr_t)rseqcc_detail_cid_gates +
                 RSEQCC_DETAIL_CID_FIELD_OFFSET) = cpu_id_offset;
   rseqcc_detail_cpu_gates[only_index] = rseqcc_detail_cid_gates[only_index] =
-      RSEQCC_DETAIL_READY + ((uint64_t)only_index << RSEQCC_DETAIL_SLOT_SHIFT);
+      ((uint64_t)only_index << RSEQCC_DETAIL_SLOT_SHIFT) - RSEQCC_DETAIL_READY;
 }
 
 int __wrap_rseqcc_detail_enter(void) {

@@ -12,7 +12,7 @@
 //   An initial-exec thread-local rseq area, with cpu_id -1 until registered.
 // rseqcc_detail_cpu_gates, rseqcc_detail_cid_gates
 //   65,536 words each, indexed by the low 16 bits of the index. A closed gate
-//   is 0. Open gate i is RSEQCC_DETAIL_READY + (i << RSEQCC_DETAIL_SLOT_SHIFT).
+//   is 0. Open gate i is (i << RSEQCC_DETAIL_SLOT_SHIFT) - RSEQCC_DETAIL_READY.
 //   Word -1 of both is the distance from rseqcc_detail_area to the area in use.
 //   It changes once at most, from 0, and code may go on using the stale 0.
 //   Word -2 of the cid gates is the offset in the area of the field that cid()
@@ -23,8 +23,10 @@
 
 // A per-CPU object is one word, its handle: 0 before it has storage, and then
 // RSEQCC_DETAIL_READY plus the address of slot 0. Adding a handle to a gate
-// gives the slot's address, and carries only if both are ready.
-#define RSEQCC_DETAIL_READY (UINT64_C(1) << 63)
+// gives the slot's address. Only if both are ready does the sum carry, and only
+// then have they a bit in common. READY is above every slot's offset, and yet
+// fits an instruction's displacement.
+#define RSEQCC_DETAIL_READY (UINT64_C(1) << 30)
 #define RSEQCC_DETAIL_SLOT_SHIFT 16
 
 // The largest cpu_count(): Linux's limit and the spare index.
