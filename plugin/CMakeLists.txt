@@ -32,6 +32,7 @@ add_library(rseqcc_compiler OBJECT
   Passes.cpp
   Place.cpp
   Prepare.cpp
+  QuickLock.cpp
   Resume.cpp
   SanitizerChecks.cpp
   Select.cpp

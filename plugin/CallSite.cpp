@@ -5,22 +5,16 @@
 #include "Compat.h"
 #include "Flow.h"
 #include "Markers.h"
+#include "ModuleEdits.h"
 #include "Resume.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace rseqcc;
 
 namespace {
-
-Constant *gatesIn(Module &M, bool UsesCid) {
-  return M.getOrInsertGlobal(
-      UsesCid ? "rseqcc_detail_cid_gates" : "rseqcc_detail_cpu_gates",
-      ArrayType::get(Type::getInt64Ty(M.getContext()), 0));
-}
 
 class CallLowering {
 public:
@@ -182,7 +176,7 @@ private:
     if (R == Code.AreaOffset)
       return AreaOffset;
     if (R == Code.Gates)
-      return gatesIn(*Call.getModule(), Sequence.Use.UsesCid);
+      return declareGates(*Call.getModule(), Sequence.Use.UsesCid);
     if (R == Code.Descriptor)
       return Descriptor;
     if (R == Code.Pack)
@@ -285,15 +279,8 @@ void rseqcc::lowerCall(CallInst &Call, const Translation &Sequence,
 
 Value *rseqcc::createAreaOffset(IRBuilderBase &B, const Subtarget &Sub,
                                 bool UsesCid, bool MayBeStale) {
-  // Link-time optimisation does not read the names in assembly text.
   Module &M = *B.GetInsertBlock()->getModule();
-  constexpr StringLiteral Area = "rseqcc_detail_area";
-  if (!M.getNamedValue(Area))
-    appendToCompilerUsed(
-        M, new GlobalVariable(M, B.getInt8Ty(), false,
-                              GlobalValue::ExternalLinkage, nullptr, Area,
-                              nullptr, GlobalValue::InitialExecTLSModel));
-
+  declareArea(M);
   std::string Constraints = "=&r,=&r,r";
   if (!Sub.Arch.Clobbers.empty())
     Constraints += ("," + Sub.Arch.Clobbers).str();
@@ -301,7 +288,7 @@ Value *rseqcc::createAreaOffset(IRBuilderBase &B, const Subtarget &Sub,
       StructType::get(B.getInt64Ty(), B.getInt64Ty()), B.getPtrTy(), false);
   CallInst *Both = B.CreateCall(
       InlineAsm::get(Signature, emitAreaOffset(Sub), Constraints, !MayBeStale),
-      gatesIn(M, UsesCid));
+      declareGates(M, UsesCid));
   // A stale offset only leads to the cold path, so this may move freely.
   if (MayBeStale)
     Both->setDoesNotAccessMemory();

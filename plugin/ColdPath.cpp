@@ -5,15 +5,19 @@
 // ordinary code while the runtime holds the index. A cold call that looped back
 // to the first copy would cost the fast path a stack frame.
 //
+// Before it stands a leaf function for the locked backend's ordinary case.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Outline.h"
 
 #include "Markers.h"
 #include "Offshoot.h"
+#include "QuickLock.h"
 #include "rseqcc/detail/abi.h"
 
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -46,8 +50,9 @@ void storeCommit(IRBuilderBase &B, CommitCall Commit) {
         ->setAtomic(Commit.order());
 }
 
-/// Calls the runtime only for an object that has no storage yet.
-void inlineSlot(CallInst &Slot) {
+/// Where the object has no storage yet, goes to `GiveUp`, or without that calls
+/// the runtime.
+void inlineSlot(CallInst &Slot, BasicBlock *GiveUp) {
   IRBuilder<> B(&Slot);
   Slot.setAttributes({});
   Slot.setDoesNotThrow();
@@ -58,6 +63,12 @@ void inlineSlot(CallInst &Slot) {
   Instruction *Rare = SplitBlockAndInsertIfThen(
       B.CreateIsNull(Handle), Slot.getIterator(), false,
       MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+  if (GiveUp) {
+    Rare->setSuccessor(0, GiveUp);
+    Slot.replaceAllUsesWith(Address);
+    Slot.eraseFromParent();
+    return;
+  }
   PHINode *Either = PHINode::Create(Slot.getType(), 2, "", Slot.getIterator());
   Slot.replaceAllUsesWith(Either);
   Slot.moveBefore(*Rare->getParent(), Rare->getIterator());
@@ -65,12 +76,21 @@ void inlineSlot(CallInst &Slot) {
   Either->addIncoming(&Slot, Rare->getParent());
 }
 
-void finishLockedCopy(Function &Cold, Value *Notes) {
-  Module &M = *Cold.getParent();
+/// Appends the sequence as ordinary code, which unlocks and then returns. Going
+/// to `GiveUp` is like an abort.
+BasicBlock *addLockedCopy(const Boundary &Edge, Function &Cold, Value *Index,
+                          function_ref<void(IRBuilderBase &)> Unlock,
+                          BasicBlock *GiveUp) {
+  ValueToValueMapTy Map;
+  for (const auto [Input, Parameter] : zip(Edge.Inputs, Cold.args()))
+    Map[Input] = &Parameter;
+  BasicBlock *First = Edge.copyInto(Cold, Index, Map);
   for (CallInst *I : markersIn(Cold)) {
     const Marker Kind = markerOf(I);
-    if (Kind == Marker::Slot)
-      inlineSlot(*I);
+    if (Kind == Marker::Slot) {
+      inlineSlot(*I, GiveUp);
+      continue;
+    }
     IRBuilder<> B(I);
     if (Kind == Marker::StageBytes) {
       B.CreateMemCpy(I->getOperand(0), Align(1), I->getOperand(1), Align(1),
@@ -82,9 +102,7 @@ void finishLockedCopy(Function &Cold, Value *Notes) {
     const CommitCall Commit{I};
     if (Kind == Marker::Commit)
       storeCommit(B, Commit);
-    B.CreateCall(M.getOrInsertFunction("rseqcc_detail_leave", B.getVoidTy(),
-                                       B.getPtrTy()),
-                 Notes);
+    Unlock(B);
     Value *Outcome = Constant::getNullValue(Cold.getReturnType());
     for (const auto [Number, Result] :
          enumerate(Kind == Marker::Commit
@@ -96,6 +114,17 @@ void finishLockedCopy(Function &Cold, Value *Notes) {
     I->getNextNode()->eraseFromParent();
     I->eraseFromParent();
   }
+  return First;
+}
+
+/// A long sequence would gain too little for its copy, and giving up would run
+/// a profile's counters twice.
+bool deservesQuickPath(const Function &Cold) {
+  constexpr size_t MaxCopied = 500;
+  return Cold.getInstructionCount() <= MaxCopied &&
+         none_of(instructions(Cold), [](const Instruction &I) {
+           return isa<InstrProfInstBase>(I);
+         });
 }
 
 } // namespace
@@ -117,19 +146,19 @@ Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
   B.SetInsertPoint(Ask);
   PHINode *Failures = B.CreatePHI(B.getInt32Ty(), 2);
   Failures->addIncoming(B.getInt32(1), Entry);
-  const unsigned Flags =
-      (markerOf(&Edge.indexRead()) == Marker::Cid ? RSEQCC_DETAIL_BY_CID : 0) |
-      (Attempt ? 0 : RSEQCC_DETAIL_NO_RETRY);
-  Value *Index = B.CreateCall(Critical.getParent()->getOrInsertFunction(
-                                  "rseqcc_detail_enter", B.getInt32Ty(),
-                                  B.getPtrTy(), B.getInt32Ty(), B.getInt32Ty()),
-                              {Notes, B.getInt32(Flags), Failures});
-
-  ValueToValueMapTy Map;
-  for (const auto [Input, Parameter] : zip(Edge.Inputs, Cold->args()))
-    Map[Input] = &Parameter;
-  BasicBlock *Locked = Edge.copyInto(*Cold, Index, Map);
-  finishLockedCopy(*Cold, Notes);
+  const unsigned Flags = (Edge.usesCid() ? RSEQCC_DETAIL_BY_CID : 0) |
+                         (Attempt ? 0 : RSEQCC_DETAIL_NO_RETRY);
+  Module &M = *Critical.getParent();
+  Value *Index = B.CreateCall(
+      M.getOrInsertFunction("rseqcc_detail_enter", B.getInt32Ty(), B.getPtrTy(),
+                            B.getInt32Ty(), B.getInt32Ty()),
+      {Notes, B.getInt32(Flags), Failures});
+  auto Leave = [&](IRBuilderBase &At) {
+    At.CreateCall(M.getOrInsertFunction("rseqcc_detail_leave", B.getVoidTy(),
+                                        B.getPtrTy()),
+                  Notes);
+  };
+  BasicBlock *Locked = addLockedCopy(Edge, *Cold, Index, Leave, nullptr);
 
   if (!Attempt) {
     B.CreateBr(Locked);
@@ -147,4 +176,32 @@ Function *rseqcc::createColdPath(const Boundary &Edge, Function *Attempt) {
   }
   showAsInlined(*Cold, Critical);
   return Cold;
+}
+
+Function *rseqcc::createQuickPath(const Boundary &Edge, Function &Cold) {
+  if (!deservesQuickPath(Cold))
+    return nullptr;
+  Function *Quick = declareOffshoot(Edge.function(), Edge.Inputs.getArrayRef(),
+                                    Edge.Results, ".rseq_locked");
+  Quick->setDoesNotThrow();
+  auto *Entry = BasicBlock::Create(Cold.getContext(), "", Quick);
+  auto *GiveUp = BasicBlock::Create(Cold.getContext(), "", Quick);
+  auto *Onward = BasicBlock::Create(Cold.getContext(), "", Quick);
+
+  IRBuilder<> B(Entry);
+  const QuickLock Lock = QuickLock::take(B, Edge.usesCid(), Onward);
+  B.CreateBr(addLockedCopy(
+      Edge, *Quick, Lock.Index, [&](IRBuilderBase &At) { Lock.release(At); },
+      GiveUp));
+
+  B.SetInsertPoint(GiveUp);
+  Lock.release(B);
+  B.CreateBr(Onward);
+  B.SetInsertPoint(Onward);
+  CallInst *Rest = B.CreateCall(
+      &Cold, SmallVector<Value *>(make_pointer_range(Quick->args())));
+  Rest->setTailCall();
+  B.CreateRet(Rest);
+  showAsInlined(*Quick, Edge.function());
+  return Quick;
 }

@@ -85,14 +85,16 @@ public:
     SmallPtrSet<Constant *, 8> Colds;
     for (const Entry &E : Entries) {
       StandIns[M.getFunction(E.First)] = StandIns[M.getFunction(E.Retry)] = &E;
-      Colds.insert(M.getFunction(E.Cold));
+      for (const std::string &Name : E.Colds)
+        Colds.insert(M.getFunction(Name));
     }
     StandIns.erase(nullptr);
     removeFromUsedLists(M, [&](Constant *C) { return Colds.contains(C); });
     for (const Entry &E : Entries)
       if (const Function *First = M.getFunction(E.First);
           !First || First->use_empty())
-        M.getFunction(E.Cold)->eraseFromParent();
+        for (const std::string &Name : E.Colds)
+          M.getFunction(Name)->eraseFromParent();
 
     for (Function &F : M)
       lowerCalls(F, StandIns);
@@ -111,7 +113,9 @@ private:
   /// Names, since the optimiser may delete what is not used.
   struct Entry {
     Pattern Source;
-    std::string First, Retry, Cold;
+    std::string First, Retry;
+    /// A failed attempt calls the first, and each may call the next.
+    SmallVector<std::string, 2> Colds;
   };
 
   Verdict check(Function &F, const Target &Arch, Helpers &Callees) {
@@ -143,8 +147,7 @@ private:
     const Description Facts(S, Position);
 
     Boundary Edge(S);
-    Pattern Source(*createPattern(Edge, *Store), *Arch, F,
-                   markerOf(&Edge.indexRead()) == Marker::Cid);
+    Pattern Source(*createPattern(Edge, *Store), *Arch, F, Edge.usesCid());
     if (Verdict V = Translation::admit(Source, *Passes))
       return V;
     if (Settings.Opts.OnFunction)
@@ -157,9 +160,12 @@ private:
     } else {
       Callee = declareStandIn(Edge, Source.Body, ".rseq_first");
       Function *Retry = declareStandIn(Edge, Source.Body, ".rseq_retry");
-      Entries.push_back({Source, Callee->getName().str(),
-                         Retry->getName().str(),
-                         createColdPath(Edge, Retry)->getName().str()});
+      Entry &E = Entries.emplace_back(
+          Entry{Source, Callee->getName().str(), Retry->getName().str(), {}});
+      Function *Cold = createColdPath(Edge, Retry);
+      for (const Function *Path : {createQuickPath(Edge, *Cold), Cold})
+        if (Path)
+          E.Colds.push_back(Path->getName().str());
       append_range(Arguments, Edge.Symbols);
     }
     CallInst *Call = nullptr;
@@ -178,7 +184,8 @@ private:
   void keepUntilLowered(Module &M) const {
     SmallVector<GlobalValue *> Colds;
     for (const Entry &E : Entries)
-      Colds.push_back(M.getFunction(E.Cold));
+      for (const std::string &Name : E.Colds)
+        Colds.push_back(M.getFunction(Name));
     if (!Colds.empty())
       appendToCompilerUsed(M, Colds);
   }
@@ -212,7 +219,8 @@ private:
         const Loop *Around =
             IsRetry ? nullptr : Loops.getLoopFor(I.getParent());
         Sites.push_back(
-            {Call, E, IsRetry ? nullptr : F.getParent()->getFunction(E->Cold),
+            {Call, E,
+             IsRetry ? nullptr : F.getParent()->getFunction(E->Colds.front()),
              Around != nullptr,
              Around
                  ? Dominators.getNode(Around->getOutermostLoop()->getHeader())

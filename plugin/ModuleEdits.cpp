@@ -132,3 +132,23 @@ void rseqcc::pinIfSharedLibrary(Module &M) {
   B.CreateRetVoid();
   appendToGlobalCtors(M, Pin, /*Priority=*/65535, Pin);
 }
+
+Constant *rseqcc::declareGates(Module &M, bool UsesCid) {
+  return M.getOrInsertGlobal(
+      UsesCid ? "rseqcc_detail_cid_gates" : "rseqcc_detail_cpu_gates",
+      ArrayType::get(Type::getInt64Ty(M.getContext()), 0));
+}
+
+GlobalVariable *rseqcc::declareArea(Module &M) {
+  constexpr StringLiteral Name = "rseqcc_detail_area";
+  GlobalVariable *Area = M.getNamedGlobal(Name);
+  if (!Area) {
+    Area = new GlobalVariable(
+        M, ArrayType::get(Type::getInt8Ty(M.getContext()), 0), false,
+        GlobalValue::ExternalLinkage, nullptr, Name);
+    // Link-time optimisation does not read the names in assembly text.
+    appendToCompilerUsed(M, Area);
+  }
+  Area->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return Area;
+}

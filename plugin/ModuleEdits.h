@@ -24,6 +24,10 @@ void inlineGuards(llvm::Module &);
 /// library that has one asks the runtime never to let it be unmapped.
 void pinIfSharedLibrary(llvm::Module &);
 
+/// The runtime's objects that generated code names.
+llvm::Constant *declareGates(llvm::Module &, bool UsesCid);
+llvm::GlobalVariable *declareArea(llvm::Module &);
+
 } // namespace rseqcc
 
 #endif

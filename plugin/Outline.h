@@ -3,6 +3,7 @@
 #ifndef RSEQCC_PLUGIN_OUTLINE_H
 #define RSEQCC_PLUGIN_OUTLINE_H
 
+#include "Markers.h"
 #include "Sequence.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -27,6 +28,7 @@ public:
 
   llvm::Function &function() const { return *Start->getParent(); }
   llvm::Instruction &indexRead() const { return Start->front(); }
+  bool usesCid() const { return markerOf(&indexRead()) == Marker::Cid; }
 
   /// Values of the function that the sequence uses.
   llvm::SetVector<llvm::Value *> Inputs;
@@ -56,6 +58,10 @@ llvm::Function *createPattern(const Boundary &, llvm::Module &Store);
 /// inputs. `Attempt` is as the pattern less the index, and exits with -1 when
 /// it fails; without one, the function never retries.
 llvm::Function *createColdPath(const Boundary &, llvm::Function *Attempt);
+
+/// Creates a function to call in place of `Cold`, or returns null. It runs the
+/// sequence if it can take a lock at once, and otherwise calls `Cold`.
+llvm::Function *createQuickPath(const Boundary &, llvm::Function &Cold);
 
 } // namespace rseqcc
 

@@ -6,14 +6,13 @@
 #include "lock.h"
 #include "preemption.h"
 #include "sanitizers.h"
+#include "shards.h"
 #include "system.h"
 
 #include <rseqcc/runtime.h>
 
 #include <errno.h>
 #include <string.h>
-
-_Atomic unsigned rseqcc_quick_indices;
 
 static struct lock choice_lock;
 static _Atomic bool chosen;
@@ -81,7 +80,7 @@ static void choose(void) {
     for (unsigned index = 0; index < cpus; ++index)
       rseqcc_open_gates(index, cpu_gate);
   else if (!rseqcc_has_thread_sanitizer())
-    rseqcc_quick_indices = cpus;
+    rseqcc_publish_locks(rseqcc_shards, cpus);
 }
 
 bool rseqcc_uses_rseq(void) {

@@ -2,17 +2,12 @@
 #ifndef RSEQCC_BACKEND_H
 #define RSEQCC_BACKEND_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #pragma GCC visibility push(hidden)
 
 // Whether the process uses rseq. The first call decides, and opens the gates.
 bool rseqcc_uses_rseq(void);
-
-// The indices that cold calls may lock with no further ado: the possible CPUs
-// once the locked backend is chosen, and otherwise none.
-extern _Atomic unsigned rseqcc_quick_indices;
 
 // In a forked child, abandons a choice that another thread was making.
 void rseqcc_backend_forget_others(void);

@@ -21,8 +21,7 @@ enum {
 
 // The runtime's view of struct rseqcc_detail_call.
 struct __attribute__((may_alias)) notes {
-  struct lock *quick_lock; // If set, nothing else is.
-  struct lock *lock;       // null on an index that this thread has paused
+  struct lock *lock; // null on an index that this thread has paused
   unsigned index;
   unsigned closed_gates;
   bool blocked_signals;
@@ -36,10 +35,10 @@ static _Atomic unsigned long restarts;
 unsigned long rseqcc_detail_restarts(void) { return restarts; }
 
 // Out of range if the thread is unregistered.
-static inline unsigned index_in_area(unsigned flags) {
+static unsigned index_in_area(unsigned flags) {
   const volatile struct rseq_area *area = rseqcc_area();
   const int32_t cpu = area->cpu_id;
-  if (__builtin_expect(flags & RSEQCC_DETAIL_BY_CID, 0) && cpu >= 0 &&
+  if ((flags & RSEQCC_DETAIL_BY_CID) && cpu >= 0 &&
       rseqcc_cid_field() == offsetof(struct rseq_area, mm_cid))
     return area->mm_cid;
   return (unsigned)cpu;
@@ -151,6 +150,8 @@ static int find_index(struct notes *notes, unsigned flags, unsigned failures) {
     }
     if (rseqcc_paused_by_me(index))
       return run_on_own_pause(notes, index);
+    // The locked backend cannot afford to block signals. A handler that finds
+    // its own thread in the way goes to the spare.
     if (take(notes, index, uses_rseq, round)) {
       if (!retry || !open_idle_gate(index, gate))
         return run_behind_gate(notes, gate);
@@ -164,48 +165,16 @@ static int find_index(struct notes *notes, unsigned flags, unsigned failures) {
   }
 }
 
-__attribute__((noinline)) static int
-enter_slowly(struct notes *notes, unsigned flags, unsigned failures) {
+int rseqcc_detail_enter(struct rseqcc_detail_call *call, unsigned flags,
+                        unsigned failures) {
   const int saved_errno = errno;
-  const int index = find_index(notes, flags, failures);
+  const int index = find_index((struct notes *)call, flags, failures);
   errno = saved_errno;
   return index;
 }
 
-__attribute__((noinline)) static void leave_slowly(const struct notes *notes) {
-  const int saved_errno = errno;
-  give(notes);
-  errno = saved_errno;
-}
-
-// All of this is the locked backend's ordinary path, and needs no stack frame.
-// Signals stay open: a handler that finds its own thread in the way goes to the
-// spare.
-int rseqcc_detail_enter(struct rseqcc_detail_call *call, unsigned flags,
-                        unsigned failures) {
-  struct notes *notes = (struct notes *)call;
-  const unsigned limit =
-      atomic_load_explicit(&rseqcc_quick_indices, memory_order_relaxed);
-  unsigned index = index_in_area(flags);
-  if (__builtin_expect(index >= limit, 0)) {
-    index = rseqcc_cached_cpu();
-    if (index >= limit)
-      return enter_slowly(notes, flags, failures);
-  }
-  struct lock *lock = &rseqcc_shards[index].lock;
-  notes->quick_lock = lock;
-  if (__builtin_expect(rseqcc_lock_claim(lock), 1)) {
-    if (__builtin_expect(lock->attention == 0, 1))
-      return (int)index;
-    rseqcc_lock_unclaim(lock);
-  }
-  return enter_slowly(notes, flags, failures);
-}
-
 void rseqcc_detail_leave(struct rseqcc_detail_call *call) {
-  const struct notes *notes = (const struct notes *)call;
-  if (__builtin_expect(notes->quick_lock != NULL, 1))
-    rseqcc_lock_unclaim(notes->quick_lock);
-  else
-    leave_slowly(notes);
+  const int saved_errno = errno;
+  give((const struct notes *)call);
+  errno = saved_errno;
 }

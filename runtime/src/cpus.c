@@ -3,6 +3,7 @@
 #include "cpus.h"
 
 #include "system.h"
+#include "thread.h"
 
 #include <rseqcc/detail/abi.h>
 #include <rseqcc/runtime.h>
@@ -98,9 +99,11 @@ unsigned rseqcc_count_cpus(void) {
 unsigned rseqcc_cpu_count(void) { return rseqcc_possible_cpus() + 1; }
 
 unsigned rseqcc_recent_cpu(void) {
-  const unsigned cached = rseqcc_cached_cpu();
-  if (cached != UINT_MAX)
-    return cached;
+  const uint16_t uses_left = rseqcc_thread.cached_cpu_uses;
+  if (uses_left != 0) {
+    rseqcc_thread.cached_cpu_uses = uses_left - 1;
+    return rseqcc_thread.cached_cpu;
+  }
   const int saved_errno = errno;
   unsigned uses = atomic_load_explicit(&uses_per_reading, memory_order_relaxed);
   long cpu = sched_getcpu();

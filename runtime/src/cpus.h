@@ -2,9 +2,6 @@
 #ifndef RSEQCC_CPUS_H
 #define RSEQCC_CPUS_H
 
-#include "thread.h"
-
-#include <limits.h>
 #include <stdatomic.h>
 
 #pragma GCC visibility push(hidden)
@@ -16,16 +13,6 @@ unsigned rseqcc_count_cpus(void);
 unsigned rseqcc_recent_cpu(void);
 
 #pragma GCC visibility pop
-
-// The same if it is cached, and otherwise UINT_MAX.
-static inline unsigned rseqcc_cached_cpu(void) {
-  struct thread *self = &rseqcc_thread;
-  const uint16_t uses = self->cached_cpu_uses;
-  if (uses == 0)
-    return UINT_MAX;
-  self->cached_cpu_uses = uses - 1;
-  return self->cached_cpu;
-}
 
 // The highest possible CPU plus one. This is also the spare index.
 static inline unsigned rseqcc_possible_cpus(void) {

@@ -1,5 +1,5 @@
 // The two gate tables of detail/abi.h. They are written in assembly because
-// their symbols point past two leading words. Each also has a hidden name,
+// their symbols point past some leading words. Each also has a hidden name,
 // which no other copy of the runtime can interpose.
 
 .macro gate_table public, hidden

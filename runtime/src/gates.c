@@ -9,18 +9,24 @@ enum {
   membarrier_one_cpu = 1,
 };
 
-#define WORD_OFFSET(word)                                                      \
-  ((int)offsetof(struct gate_table, word) -                                    \
-   (int)offsetof(struct gate_table, gates))
-_Static_assert(WORD_OFFSET(area_distance) == RSEQCC_DETAIL_AREA_DISTANCE_OFFSET,
-               "the table must match the ABI");
-_Static_assert(WORD_OFFSET(cid_field) == RSEQCC_DETAIL_CID_FIELD_OFFSET,
-               "the table must match the ABI");
+#define CHECK_OFFSET(word, offset)                                             \
+  _Static_assert(offsetof(struct gate_table, word) ==                          \
+                     offsetof(struct gate_table, gates) + (offset),            \
+                 "the table must match the ABI")
+CHECK_OFFSET(area_distance, RSEQCC_DETAIL_AREA_DISTANCE_OFFSET);
+CHECK_OFFSET(cid_field, RSEQCC_DETAIL_CID_FIELD_OFFSET);
+CHECK_OFFSET(lock_count, RSEQCC_DETAIL_LOCK_COUNT_OFFSET);
+CHECK_OFFSET(locks, RSEQCC_DETAIL_LOCKS_OFFSET);
 
 void rseqcc_publish_area(uintptr_t distance, uintptr_t cid_field) {
   rseqcc_cid_table.cid_field = cid_field;
   rseqcc_cid_table.area_distance = distance;
   rseqcc_cpu_table.area_distance = distance;
+}
+
+void rseqcc_publish_locks(void *shards, unsigned count) {
+  rseqcc_cpu_table.locks = rseqcc_cid_table.locks = shards;
+  rseqcc_cpu_table.lock_count = rseqcc_cid_table.lock_count = count;
 }
 
 static void set_gates(unsigned index, unsigned gates, uint64_t value) {

@@ -15,7 +15,9 @@ enum { cpu_gate = 1, cid_gate = 2, both_gates = cpu_gate | cid_gate };
 
 // The layout of gate_tables.S. The public symbols point at `gates`.
 struct gate_table {
-  uint64_t padding[6];
+  uint64_t padding[4];
+  _Atomic(void *) locks;
+  _Atomic uint64_t lock_count;
   _Atomic uintptr_t cid_field;
   _Atomic uintptr_t area_distance;
   _Atomic uint64_t gates[RSEQCC_DETAIL_GATE_COUNT];
@@ -26,6 +28,9 @@ struct gate_table {
 extern struct gate_table rseqcc_cpu_table, rseqcc_cid_table;
 
 void rseqcc_publish_area(uintptr_t distance, uintptr_t cid_field);
+
+// Lets generated code take the first `count` shards' locks by itself.
+void rseqcc_publish_locks(void *shards, unsigned count);
 
 // Returns those of `gates` that are open.
 unsigned rseqcc_open_among(unsigned index, unsigned gates);

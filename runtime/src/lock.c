@@ -40,13 +40,24 @@ static void back_off(unsigned round) {
   }
 }
 
+// Claiming and then reading `attention` pairs with stopping and then reading
+// `owner`: one side always sees the other.
+static bool claim(struct lock *lock) {
+  struct thread *nobody = NULL;
+  return atomic_compare_exchange_strong(&lock->owner, &nobody, &rseqcc_thread);
+}
+
+static void unclaim(struct lock *lock) {
+  atomic_store_explicit(&lock->owner, NULL, memory_order_release);
+}
+
 bool rseqcc_lock_try(struct lock *lock, unsigned round) {
   const bool starving = round >= first_starving_round;
   const unsigned obstacles = starving ? stopped : stopped | has_starving;
-  if ((lock->attention & obstacles) || !rseqcc_lock_claim(lock))
+  if ((lock->attention & obstacles) || !claim(lock))
     return false;
   if (lock->attention & stopped) {
-    rseqcc_lock_unclaim(lock);
+    unclaim(lock);
     return false;
   }
   if (starving)
@@ -91,7 +102,7 @@ void rseqcc_lock_wait(struct lock *lock, unsigned round) {
 
 void rseqcc_lock_release(struct lock *lock) {
   rseqcc_note_release(lock);
-  rseqcc_lock_unclaim(lock);
+  unclaim(lock);
 }
 
 void rseqcc_lock_with_signals_blocked(struct lock *lock, sigset_t *saved) {

@@ -46,16 +46,4 @@ static inline bool rseqcc_lock_is_mine(struct lock *lock) {
          &rseqcc_thread;
 }
 
-// The steps of a try and a release, of which ThreadSanitizer is not told.
-// Claiming and then reading `attention` pairs with stopping and then reading
-// `owner`: one side always sees the other.
-static inline bool rseqcc_lock_claim(struct lock *lock) {
-  struct thread *nobody = NULL;
-  return atomic_compare_exchange_strong(&lock->owner, &nobody, &rseqcc_thread);
-}
-
-static inline void rseqcc_lock_unclaim(struct lock *lock) {
-  atomic_store_explicit(&lock->owner, NULL, memory_order_release);
-}
-
 #endif

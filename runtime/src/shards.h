@@ -19,6 +19,10 @@ struct shard {
   unsigned paused_gates; // to reopen
   bool paused;
 };
+_Static_assert(sizeof(struct shard) == RSEQCC_DETAIL_LOCK_SIZE &&
+                   offsetof(struct shard, lock.attention) ==
+                       RSEQCC_DETAIL_ATTENTION_OFFSET,
+               "a shard must match the ABI");
 
 #pragma GCC visibility push(hidden)
 

@@ -2,6 +2,8 @@
 #ifndef RSEQCC_THREAD_H
 #define RSEQCC_THREAD_H
 
+#include <rseqcc/detail/abi.h>
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -35,6 +37,11 @@ struct thread {
   uint8_t slice_state;
   bool unregistrable;
 };
+_Static_assert(offsetof(struct thread, cached_cpu) ==
+                       RSEQCC_DETAIL_CACHED_CPU_OFFSET &&
+                   offsetof(struct thread, cached_cpu_uses) ==
+                       RSEQCC_DETAIL_CACHED_USES_OFFSET,
+               "the thread's data must match the ABI");
 
 #pragma GCC visibility push(hidden)
 extern _Thread_local struct thread rseqcc_thread

@@ -20,6 +20,24 @@
 #define RSEQCC_DETAIL_GATE_COUNT 65536
 #define RSEQCC_DETAIL_AREA_DISTANCE_OFFSET (-8)
 #define RSEQCC_DETAIL_CID_FIELD_OFFSET (-16)
+#define RSEQCC_DETAIL_CPU_ID_OFFSET 4
+
+// Generated code takes a free lock of the locked backend by itself.
+//
+// Word -3 of both gate tables is a count. Once that is not 0, word -4 is the
+// address of as many locks. A lock is taken by exchanging its first word
+// from 0 to the address of rseqcc_detail_area, and given back by storing 0. If
+// its 32 bits of attention are then not 0, it must be given back at once.
+//
+// The index comes from the area in use. If that is not below the count, it is
+// the 16-bit CPU cached after rseqcc_detail_area, which costs one of the 16-bit
+// uses there. Whenever a step fails, the code calls rseqcc_detail_enter.
+#define RSEQCC_DETAIL_LOCK_COUNT_OFFSET (-24)
+#define RSEQCC_DETAIL_LOCKS_OFFSET (-32)
+#define RSEQCC_DETAIL_LOCK_SIZE 64
+#define RSEQCC_DETAIL_ATTENTION_OFFSET 8
+#define RSEQCC_DETAIL_CACHED_CPU_OFFSET 56
+#define RSEQCC_DETAIL_CACHED_USES_OFFSET 58
 
 // A per-CPU object is one word, its handle: 0 before it has storage, and then
 // RSEQCC_DETAIL_READY plus the address of slot 0. Adding a handle to a gate
