@@ -134,6 +134,24 @@ Value *withSign(IRBuilderBase &B, Value *Magnitude, Value *Sign) {
   return B.CreateBitCast(Bits, Magnitude->getType());
 }
 
+Value *roundToWhole(IRBuilderBase &B, Value *X, Intrinsic::ID Direction) {
+  Type *T = X->getType();
+  auto Number = [&](double Value) { return ConstantFP::get(T, Value); };
+  Value *Size = withSign(B, X, nullptr);
+  Value *Whole = B.CreateSIToFP(B.CreateFPToSI(Size, B.getInt64Ty()), T);
+  Value *IsOutward = B.getFalse();
+  if (Direction == Intrinsic::round)
+    IsOutward = B.CreateFCmpOLE(Number(0.5), B.CreateFSub(Size, Whole));
+  else if (Direction == Intrinsic::floor)
+    IsOutward = B.CreateFCmpOLT(X, B.CreateFNeg(Whole));
+  else if (Direction == Intrinsic::ceil)
+    IsOutward = B.CreateFCmpOLT(Whole, X);
+  Whole = B.CreateSelect(IsOutward, B.CreateFAdd(Whole, Number(1)), Whole);
+  // Anything larger is whole already, or is not a number.
+  return B.CreateSelect(B.CreateFCmpOLT(Size, Number(0x1p52)),
+                        withSign(B, Whole, X), X);
+}
+
 Value *expandIntrinsic(IRBuilderBase &B, IntrinsicInst &I,
                        const Subtarget &Sub) {
   if (I.arg_empty() || I.getOperand(0)->getType()->isVectorTy())
@@ -180,6 +198,11 @@ Value *expandIntrinsic(IRBuilderBase &B, IntrinsicInst &I,
     return withSign(B, X, nullptr);
   case Intrinsic::copysign:
     return withSign(B, X, Y);
+  case Intrinsic::ceil:
+  case Intrinsic::floor:
+  case Intrinsic::round:
+  case Intrinsic::trunc:
+    return roundToWhole(B, X, ID);
   case Intrinsic::minnum:
   case Intrinsic::maxnum:
     return B.CreateSelect(B.CreateOr(ID == Intrinsic::minnum

@@ -28,28 +28,72 @@ BasicBlock *blockOf(const Use &U) {
   return cast<Instruction>(U.getUser())->getParent();
 }
 
+/// Gives each use of `V` that is not on its side of the boundary a value that
+/// `Make` builds just before that use.
+void remakeAcross(Value &V, const BlockSet &Blocks,
+                  function_ref<Value *(IRBuilderBase &)> Make) {
+  auto *Def = dyn_cast<Instruction>(&V);
+  const bool IsInside = Def && Blocks.contains(Def->getParent());
+  SmallDenseMap<Instruction *, Value *> Made;
+  for (Use *U : SmallVector<Use *>(make_pointer_range(V.uses()))) {
+    if (Blocks.contains(blockOf(*U)) == IsInside)
+      continue;
+    Instruction *Before = isa<PHINode>(U->getUser())
+                              ? blockOf(*U)->getTerminator()
+                              : cast<Instruction>(U->getUser());
+    Value *&Again = Made[Before];
+    if (IRBuilder<> B(Before); !Again)
+      Again = Make(B);
+    U->set(Again);
+  }
+}
+
 /// Flags and wide values cannot leave in a register, but their operands can.
 void recomputeOutside(const BlockSet &Blocks) {
   for (BasicBlock *BB : reverse(Blocks))
-    for (Instruction &I : reverse(*BB)) {
-      if ((fitsRegister(I.getType()) && !isa<CmpInst>(I)) || isa<PHINode>(I) ||
-          I.mayReadOrWriteMemory())
-        continue;
-      SmallDenseMap<Instruction *, Instruction *> Copies;
-      for (Use &U : make_early_inc_range(I.uses())) {
-        if (Blocks.contains(blockOf(U)))
-          continue;
-        Instruction *Before = isa<PHINode>(U.getUser())
-                                  ? blockOf(U)->getTerminator()
-                                  : cast<Instruction>(U.getUser());
-        Instruction *&Copy = Copies[Before];
-        if (!Copy) {
-          Copy = I.clone();
-          Copy->insertInto(Before->getParent(), Before->getIterator());
-        }
-        U.set(Copy);
-      }
-    }
+    for (Instruction &I : reverse(*BB))
+      if ((!fitsRegister(I.getType()) || isa<CmpInst>(I)) && !isa<PHINode>(I) &&
+          !I.mayReadOrWriteMemory())
+        remakeAcross(I, Blocks,
+                     [&](IRBuilderBase &B) { return B.Insert(I.clone()); });
+}
+
+/// Splits `V` into words before `Split`, and joins them on the other side.
+void passAsWords(Value &V, Instruction &Split, const BlockSet &Blocks) {
+  Type *T = V.getType();
+  const unsigned Bits = T->getPrimitiveSizeInBits().getKnownMinValue();
+  if (fitsRegister(T) || !(T->isIntegerTy() || isa<FixedVectorType>(T)) ||
+      Bits == 0 || Bits > 128)
+    return;
+  IRBuilder<> Near(&Split);
+  Type *Whole = Near.getIntNTy(Bits);
+  SmallVector<Value *, 2> Words;
+  remakeAcross(V, Blocks, [&](IRBuilderBase &Far) {
+    for (unsigned Shift = 64 * Words.size(); Shift < Bits; Shift += 64)
+      Words.push_back(Near.CreateZExtOrTrunc(
+          Near.CreateLShr(Near.CreateBitCast(&V, Whole), Shift),
+          Near.getInt64Ty()));
+    Value *Joined = Constant::getNullValue(Whole);
+    for (const auto [Number, Word] : enumerate(Words))
+      Joined = Far.CreateOr(
+          Far.CreateShl(Far.CreateZExtOrTrunc(Word, Whole), 64 * Number),
+          Joined);
+    return Far.CreateBitCast(Joined, T);
+  });
+}
+
+/// For `__int128`, and the vectors in which small structs travel.
+void passWideValuesAsWords(const BlockSet &Blocks) {
+  Instruction *Jump = Blocks.front()->getSinglePredecessor()->getTerminator();
+  Function &F = *Jump->getFunction();
+  for (Instruction *I :
+       SmallVector<Instruction *>(make_pointer_range(instructions(F))))
+    if (!Blocks.contains(I->getParent()))
+      passAsWords(*I, *Jump, Blocks);
+    else if (!I->use_empty())
+      passAsWords(*I, **I->getInsertionPointAfterDef(), Blocks);
+  for (Argument &A : F.args())
+    passAsWords(A, *Jump, Blocks);
 }
 
 using CommitAndResults = std::pair<CallBase *, SmallVector<Value *>>;
@@ -123,6 +167,7 @@ Boundary::Boundary(Sequence &S) : Blocks(S.Blocks), Start(Blocks.front()) {
       if (IsOutside(Next))
         Exits.push_back(splitEdges(BB, Next));
   recomputeOutside(Blocks);
+  passWideValuesAsWords(Blocks);
 
   SmallVector<Type *> Types{Type::getInt32Ty(Start->getContext())};
   for (BasicBlock *BB : Blocks)

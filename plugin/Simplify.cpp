@@ -42,6 +42,20 @@ bool isDecidedBy(BasicBlock &BB, BasicBlock *From) {
       Values.lookup(conditionOf(BB.getTerminator())));
 }
 
+/// Once a block is copied, its addresses would reach later blocks as phis, in
+/// which no field can be made out.
+void repeatAddressesWhereUsed(BasicBlock &BB) {
+  for (Instruction &I : reverse(BB))
+    if (isa<GetElementPtrInst>(I))
+      for (Use &U : make_early_inc_range(I.uses()))
+        if (auto *User = cast<Instruction>(U.getUser());
+            User->getParent() != &BB && !isa<PHINode>(User)) {
+          Instruction *Again = I.clone();
+          Again->insertInto(User->getParent(), User->getIterator());
+          U.set(Again);
+        }
+}
+
 /// Clang leaves a scope through a shared block that then switches on where to
 /// go, and helpers return flags. Both make paths that cannot be taken.
 bool threadKnownBranches(Function &F) {
@@ -63,6 +77,7 @@ bool threadKnownBranches(Function &F) {
     for (BasicBlock *From : BlockSet(pred_begin(BB), pred_end(BB))) {
       if (BB->getUniquePredecessor() || !isDecidedBy(*BB, From))
         continue;
+      repeatAddressesWhereUsed(*BB);
       BlockSet Shared;
       Shared.insert(BB);
       ValueToValueMapTy Map;

@@ -211,3 +211,17 @@ struct request {
     nodes[i].value = nodes[i].next != nullptr;
   s.count++;
 }
+
+// The test is copied for each way into it, and its address is used later.
+struct alignas(4) halves {
+  unsigned short low, high;
+};
+[[rseq::critical]] void after_copied_test(halves *all, unsigned long least) {
+  halves &own = all[cpu()];
+  if (limit)
+    least = 0;
+  if (*static_cast<volatile unsigned short *>(&own.high) >= least) {
+    own.low = 1;
+    own.high = 2;
+  }
+}

@@ -50,7 +50,50 @@ CRITICAL int compare(double other) {
          (mean != other) << 3 | isunordered(mean, other) << 4;
 }
 
+#define ROUNDING(name, field)                                                  \
+  CRITICAL double name##_of_##field(void) {                                    \
+    return RSEQCC_LOCAL(slots).field = name(RSEQCC_LOCAL(slots).field);        \
+  }
+ROUNDING(floor, mean)
+ROUNDING(ceil, mean)
+ROUNDING(trunc, mean)
+ROUNDING(round, mean)
+ROUNDING(floorf, peak)
+ROUNDING(roundf, peak)
+
+static bool rounds(double (*rounding)(void), double from, double to) {
+  RSEQCC_AT(slots, here) = (struct slot){from, (float)from, 0};
+  const double result = rounding();
+  return isnan(to) ? isnan(result)
+                   : result == to && !signbit(result) == !signbit(to);
+}
+
+static void check_rounding(void) {
+  // A number, its floor, its ceiling, and the nearest whole number.
+  static const double rows[][4] = {{0, 0, 0, 0},
+                                   {0x1.fffffffffffffp-2, 0, 1, 0},
+                                   {2.5, 2, 3, 3},
+                                   {7, 7, 7, 7},
+                                   {0x1p52 - 0.5, 0x1p52 - 1, 0x1p52, 0x1p52},
+                                   {1e30, 1e30, 1e30, 1e30},
+                                   {INFINITY, INFINITY, INFINITY, INFINITY},
+                                   {NAN, NAN, NAN, NAN}};
+  for (size_t i = 0; i < COUNT_OF(rows); ++i) {
+    const double *row = rows[i];
+    EXPECT(rounds(floor_of_mean, row[0], row[1]));
+    EXPECT(rounds(floor_of_mean, -row[0], -row[2]));
+    EXPECT(rounds(ceil_of_mean, row[0], row[2]));
+    EXPECT(rounds(ceil_of_mean, -row[0], -row[1]));
+    EXPECT(rounds(trunc_of_mean, -row[0], -row[1]));
+    EXPECT(rounds(round_of_mean, row[0], row[3]));
+    EXPECT(rounds(round_of_mean, -row[0], -row[3]));
+  }
+  EXPECT(rounds(floorf_of_peak, -0.25, -1));
+  EXPECT(rounds(roundf_of_peak, 0x1p23 - 0.5, 0x1p23));
+}
+
 static void scenario(void) {
+  check_rounding();
   struct slot *slot = &RSEQCC_AT(slots, here);
   *slot = (struct slot){1, 0, 3ULL << 62};
   EXPECT(blend(OPAQUE(8.0), OPAQUE(4.0F)) == 2.75);
