@@ -31,6 +31,8 @@ public:
 private:
   bool BeginInvocation(CompilerInstance &Clang) override {
     Result.Triple = Clang.getTargetOpts().Triple;
+    // The code depends on it, and libTooling asks only for a syntax check.
+    Clang.getFrontendOpts().ProgramAction = frontend::EmitAssembly;
     // record() needs the syntax tree while the passes run.
     Clang.getCodeGenOpts().ClearASTBeforeBackend = false;
     // Comments name the source line of each instruction outside a sequence.
