@@ -23,9 +23,9 @@ const char *backend() {
 
 int main(int argc, char **argv) {
   const std::map<std::string_view, double (*)()> workloads{
-      {"pairs", pairs},      {"handover", handover}, {"mixed", mixed},
-      {"crowded", crowded},  {"bulk", bulk},         {"large", large},
-      {"sleepers", sleepers}};
+      {"calls", calls}, {"pairs", pairs},      {"handover", handover},
+      {"mixed", mixed}, {"crowded", crowded},  {"bulk", bulk},
+      {"large", large}, {"sleepers", sleepers}};
   const auto workload = workloads.find(argc == 2 ? argv[1] : "");
   if (workload == workloads.end()) {
     std::fputs("usage: malloc_workloads WORKLOAD (see bench/malloc/run)\n",

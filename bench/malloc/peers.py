@@ -35,6 +35,7 @@ PEERS = [
     Allocator("gperftools", "libtcmalloc_minimal.so.4"),
 ]
 UNITS = {
+    "calls": "ns",
     "pairs": "ns",
     "handover": "ns",
     "mixed": "ns",

@@ -145,6 +145,17 @@ private:
 
 } // namespace
 
+double calls() {
+  constexpr size_t count = 10'000'000;
+  const auto work = [](size_t) {
+    for (size_t i = 0; i < count; ++i) {
+      std::free(nullptr);
+      std::free(nullptr);
+    }
+  };
+  return time_threads(cpus.size(), work) / count;
+}
+
 double pairs() {
   constexpr size_t count = 10'000'000;
   const auto work = [](size_t) {

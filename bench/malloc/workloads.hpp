@@ -2,6 +2,9 @@
 #ifndef RSEQCC_BENCH_MALLOC_WORKLOADS_HPP
 #define RSEQCC_BENCH_MALLOC_WORKLOADS_HPP
 
+// Returns the nanoseconds of two calls that have nothing to do.
+double calls();
+
 // These return nanoseconds of one CPU for each malloc and its free.
 double pairs();
 double handover();
