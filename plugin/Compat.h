@@ -14,7 +14,7 @@
 namespace rseqcc {
 
 /// Branch folding swaps two labels of an `asm goto` for ever, if each is a lone
-/// block at the end of its function. Mended by llvm-project pull 152916.
+/// block at the end of its function. LLVM 22 leaves them alone.
 constexpr bool LoneLabelsCanHang = LLVM_VERSION_MAJOR < 22;
 
 /// What the factories of llvm::Target take: a Triple, or else its string.
