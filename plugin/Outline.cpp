@@ -69,10 +69,12 @@ void passAsWords(Value &V, Instruction &Split, const BlockSet &Blocks) {
   Type *Whole = Near.getIntNTy(Bits);
   SmallVector<Value *, 2> Words;
   remakeAcross(V, Blocks, [&](IRBuilderBase &Far) {
-    for (unsigned Shift = 64 * Words.size(); Shift < Bits; Shift += 64)
-      Words.push_back(Near.CreateZExtOrTrunc(
-          Near.CreateLShr(Near.CreateBitCast(&V, Whole), Shift),
-          Near.getInt64Ty()));
+    // Only a value that does cross is split, and only once.
+    if (Words.empty())
+      for (unsigned Shift = 0; Shift < Bits; Shift += 64)
+        Words.push_back(Near.CreateZExtOrTrunc(
+            Near.CreateLShr(Near.CreateBitCast(&V, Whole), Shift),
+            Near.getInt64Ty()));
     Value *Joined = Constant::getNullValue(Whole);
     for (const auto [Number, Word] : enumerate(Words))
       Joined = Far.CreateOr(

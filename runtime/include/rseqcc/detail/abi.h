@@ -25,9 +25,9 @@
 // Generated code takes a free lock of the locked backend by itself.
 //
 // Word -3 of both gate tables is a count. Once that is not 0, word -4 is the
-// address of as many locks. A lock is taken by exchanging its first word
-// from 0 to the address of rseqcc_detail_area, and given back by storing 0. If
-// its 32 bits of attention are then not 0, it must be given back at once.
+// address of as many locks. To take one, exchange its first word from 0 to the
+// address of rseqcc_detail_area, and then read its 32 bits of attention. Unless
+// those are 0, give it back at once. Storing 0 in the first word gives it back.
 //
 // The index comes from the area in use. If that is not below the count, it is
 // the 16-bit CPU cached after rseqcc_detail_area, which costs one of the 16-bit
