@@ -43,12 +43,16 @@ private:
   /// A position in a file that cannot be read, such as `#line` may name.
   SourceLocation invent(const SourcePosition &Position) {
     SourceManager &Sources = Clang.getSourceManager();
-    std::string Blank(std::max(Position.Line, 1U) - 1, '\n');
-    Blank.append(std::max(Position.Column, 1U), ' ');
-    return Sources
-        .getLocForStartOfFile(Sources.createFileID(
-            llvm::MemoryBuffer::getMemBufferCopy(Blank, Position.File)))
-        .getLocWithOffset(Blank.size() - 1);
+    const std::string Blank =
+        "\n" + std::string(std::max(Position.Column, 1U), ' ');
+    const SourceLocation Start =
+        Sources.getLocForStartOfFile(Sources.createFileID(
+            llvm::MemoryBuffer::getMemBufferCopy(Blank, Position.File)));
+    // As `#line` does, this numbers the line that follows.
+    Sources.AddLineNote(Start, std::max(Position.Line, 1U), /*FilenameID=*/-1,
+                        /*IsFileEntry=*/false, /*IsFileExit=*/false,
+                        SrcMgr::C_User);
+    return Start.getLocWithOffset(Blank.size() - 1);
   }
 
   SourceLocation locate(const SourcePosition &Position) {
